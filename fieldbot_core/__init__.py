@@ -1,0 +1,1 @@
+"""Value types, geometry and settings that every other package builds on."""

@@ -1,0 +1,41 @@
+"""Settings from a YAML file and overrides."""
+
+from pathlib import Path
+
+from fieldbot_core.schema import Tree, flatten, read_tree, validate, write_tree
+from fieldbot_core.settings import Settings
+
+_FILES = ("front.calibration", "down.calibration", "pickup.map_folder", "sim.soil_photos", "sim.film_photos")
+_FILES_OR_NAMES = ("road.model", "film.model")
+
+
+def load_settings(config: Path | None = None, overrides: Tree | None = None) -> Settings:
+    """A relative path counts from the config file that holds it, and in an override from the working folder."""
+    tree = read_tree(config) if config else {}
+    if list(tree) == ["/**"] and isinstance(tree["/**"], dict):
+        tree = tree["/**"].get("ros__parameters") or {}
+    # A section with nothing under it is what remains when its lines are commented out.
+    flat = {
+        name: value for name, value in flatten(tree).items() if value is not None or name not in Settings.model_fields
+    }
+    flat = _anchored(flat, config.parent if config else Path()) | _anchored(overrides or {}, Path())
+    return validate(Settings, flat, f"settings ({config})" if config else "settings")
+
+
+def save_settings(settings: Settings, path: Path) -> None:
+    write_tree(settings.model_dump(mode="json"), path)
+
+
+def as_parameters(settings: Settings) -> Tree:
+    """Dotted names and values; ROS has no parameter value for unset."""
+    return flatten(settings.model_dump(mode="json", exclude_none=True))
+
+
+def _anchored(flat: Tree, folder: Path) -> Tree:
+    anchored = dict(flat)
+    for name in (*_FILES, *_FILES_OR_NAMES):
+        if isinstance(value := flat.get(name), str) and value:
+            path = folder / Path(value.removeprefix("file://")).expanduser()
+            if name in _FILES or "/" in value or (path / "manifest.yaml").exists():
+                anchored[name] = str(path.absolute())
+    return anchored

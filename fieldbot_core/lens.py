@@ -1,0 +1,99 @@
+"""Pixels to rays and back. As in ROS and OpenCV, the centre of the first pixel is (0, 0)."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from fieldbot_core.errors import InputError
+from fieldbot_core.values import Floats
+
+MODELS = ("plumb_bob", "rational_polynomial", "equidistant")
+
+
+@dataclass(frozen=True)
+class Lens:
+    """Intrinsics and distortion. A point or pixel that the model cannot map becomes NaN."""
+
+    width: int
+    height: int
+    fx: float
+    fy: float
+    cx: float
+    cy: float
+    distortion: tuple[float, ...] = ()
+    model: str = "plumb_bob"
+
+    def __post_init__(self) -> None:
+        if not np.isfinite([self.fx, self.fy, self.cx, self.cy, *self.distortion]).all():
+            raise InputError("the calibration holds a value that is not a finite number")
+        if min(self.width, self.height, self.fx, self.fy) <= 0:
+            raise InputError("the calibration's size or focal length is zero; calibrate the camera")
+        if self.model not in MODELS:
+            raise InputError(f"distortion model {self.model!r} is not one of {', '.join(MODELS)}")
+        if any(self.distortion[4 if self.model == "equidistant" else 8 :]):
+            raise InputError(f"too many distortion coefficients for {self.model}; calibrate with fewer")
+
+    @classmethod
+    def from_field_of_view(cls, size: tuple[int, int], hfov_deg: float) -> "Lens":
+        width, height = size
+        focal = width / 2 / math.tan(math.radians(hfov_deg) / 2)
+        return cls(width, height, focal, focal, (width - 1) / 2, (height - 1) / 2)
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return self.width, self.height
+
+    def project(self, points: Floats) -> Floats:
+        """Pixels of points (..., 3) in the optical frame: x right, y down, z forward."""
+        sideways = np.maximum(np.hypot(points[..., 0], points[..., 1]), 1e-12)
+        angle = np.arctan2(sideways, points[..., 2])
+        angle = np.where(angle <= self._radial_table[0][-1], angle, np.nan)
+        direction = points[..., :2] / sideways[..., None]
+        plane = direction * self._radius(angle)[..., None] + self._tangential(direction, angle)
+        return np.asarray(plane * (self.fx, self.fy) + (self.cx, self.cy))
+
+    def rays(self, pixels: Floats) -> Floats:
+        """Unit vectors in the optical frame through pixels (..., 2)."""
+        angles, radii = self._radial_table
+        plane = (np.asarray(pixels, float) - (self.cx, self.cy)) / (self.fx, self.fy)
+        radial = plane
+        for _ in range(12 if any(self._tangential_terms) else 1):
+            radius = np.maximum(np.hypot(radial[..., 0], radial[..., 1]), 1e-12)
+            direction = radial / radius[..., None]
+            angle = np.interp(radius, radii, angles, right=np.nan)
+            radial = plane - self._tangential(direction, angle)
+        return np.concatenate([direction * np.sin(angle)[..., None], np.cos(angle)[..., None]], axis=-1)
+
+    @cached_property
+    def _radial_table(self) -> tuple[Floats, Floats]:
+        """Angle from the axis against radius, up to where the polynomial folds back on itself."""
+        angles = np.radians(np.linspace(0, 110 if self.model == "equidistant" else 85, 8000))
+        radii = self._radius(angles)
+        folds = np.flatnonzero(np.diff(radii) <= 0)
+        end = folds[0] + 1 if len(folds) else len(angles)
+        return angles[:end], radii[:end]
+
+    @cached_property
+    def _terms(self) -> tuple[float, ...]:
+        return (*self.distortion, *[0.0] * 8)[:8]
+
+    @property
+    def _tangential_terms(self) -> tuple[float, ...]:
+        return (0.0, 0.0) if self.model == "equidistant" else self._terms[2:4]
+
+    def _radius(self, angle: Floats) -> Floats:
+        if self.model == "equidistant":
+            return np.asarray(angle * np.polyval([*self._terms[3::-1], 1], angle**2))
+        k1, k2, _, _, k3, k4, k5, k6 = self._terms
+        r = np.tan(angle)
+        return np.asarray(r * np.polyval([k3, k2, k1, 1], r**2) / np.polyval([k6, k5, k4, 1], r**2))
+
+    def _tangential(self, direction: Floats, angle: Floats) -> Floats | float:
+        p1, p2 = self._tangential_terms
+        if not (p1 or p2):
+            return 0.0
+        x, y = direction[..., 0], direction[..., 1]
+        shift = np.stack([2 * p1 * x * y + p2 * (1 + 2 * x * x), p1 * (1 + 2 * y * y) + 2 * p2 * x * y], -1)
+        return np.asarray(shift * np.tan(angle)[..., None] ** 2)

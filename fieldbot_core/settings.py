@@ -1,0 +1,177 @@
+"""Every setting. The same names serve in the YAML file, as ROS parameters and after `--set`."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from fieldbot_core.schema import Section
+
+Topic = Annotated[str, Field(pattern=r"^(/|~/)?[A-Za-z_]\w*(/[A-Za-z_]\w*)*$")]
+
+
+class Mount(Section):
+    x_m: float = Field(default=0.0, description="Ahead of the rear axle.")
+    y_m: float = Field(default=0.0, description="Left of the machine's centre.")
+    height_m: float = Field(gt=0, le=30, description="Above the ground.")
+    pitch_deg: float = Field(ge=-45, le=135, description="Tilt below the horizon; 90 looks straight down.")
+    yaw_deg: float = Field(default=0.0, description="Turn to the left.")
+    roll_deg: float = Field(default=0.0, description="Clockwise, seen from behind the camera.")
+
+
+class CameraSettings(Section):
+    topic: Topic | None = Field(
+        default=None,
+        description="Image topic; one that ends in `/compressed` is read as CompressedImage. "
+        "Unset: `<camera>/image_raw` and `<camera>/image_raw/compressed`.",
+    )
+    calibration: str | None = Field(
+        default=None, description="A ROS, OpenCV or Kalibr YAML file. Unset: `camera_info` beside the image topic."
+    )
+    hfov_deg: float | None = Field(
+        default=None, gt=5, lt=170, description="Horizontal field of view, for a camera with no calibration file."
+    )
+    mount: Mount | None = Field(default=None, description="Unset: from tf2.")
+
+
+class RoadSettings(Section):
+    model: str = Field(default="road", description="A shipped model's name or a bundle's folder.")
+    threads: int = Field(default=1, ge=1, le=64, description="Threads for inference.")
+
+
+class DetectorSettings(Section):
+    model: str = Field(default="film", description="A shipped model's name or a bundle's folder.")
+    threads: int = Field(default=1, ge=1, le=64, description="Threads for inference.")
+    min_score: float | None = Field(default=None, ge=0, le=1, description="Unset: the bundle's threshold.")
+
+
+class LaneSettings(Section):
+    row_spacing_m: float = Field(default=0.76, ge=0.1, le=5, description="From one road to the next.")
+    follow: Literal["road", "row"] = Field(default="road", description="`row` for a machine that straddles one.")
+    range_m: float = Field(default=7.0, ge=1, le=40, description="How far ahead of the camera the fit looks.")
+    max_blind_m: float = Field(default=1.5, ge=0, description="Distance on odometry alone before the lane is lost.")
+    max_blind_s: float = Field(default=1.0, ge=0, description="Time on odometry alone before the lane is lost.")
+
+
+class SteeringSettings(Section):
+    enabled: bool = Field(default=True, description="False: a person drives, and `film_recovery` only picks.")
+    speed_m_s: float = Field(default=1.0, gt=0, le=10, description="Working speed; the gate passes no more.")
+    lookahead_s: float = Field(default=1.6, gt=0, description="Aim at the point that is this far ahead in time.")
+    min_lookahead_m: float = Field(default=2.0, gt=0, description="But never at a nearer one.")
+    implement_x_m: float = Field(default=0.0, description="The point to keep on the line: ahead of the rear axle.")
+    implement_y_m: float = Field(default=0.0, description="The same point: left of the machine's centre.")
+    row_end_m: float = Field(default=4.0, ge=0, description="Stop with the rear axle this far from the row's end.")
+
+
+class VehicleSettings(Section):
+    kind: Literal["ackermann", "differential"] = Field(default="ackermann", description="How the machine steers.")
+    wheelbase_m: float = Field(default=2.0, gt=0, description="Ackermann: between the axles.")
+    max_steer_deg: float = Field(default=30.0, gt=0, lt=90, description="Ackermann: largest wheel angle.")
+    max_steer_rate_deg_s: float = Field(default=30.0, gt=0, description="Ackermann: fastest change of that angle.")
+    max_yaw_rate_deg_s: float = Field(default=30.0, gt=0, description="Differential: fastest turn.")
+    max_yaw_accel_deg_s2: float = Field(default=60.0, gt=0, description="Differential: fastest change of the turn.")
+    accel_m_s2: float = Field(default=1.0, gt=0, description="For setting off, and for slowing to the row's end.")
+
+
+class GateSettings(Section):
+    rate_hz: float = Field(default=30.0, ge=5, le=200, description="How often `cmd_vel` is sent.")
+    max_age_s: float = Field(default=0.5, gt=0, le=5, description="Stop when a camera's newest result is older.")
+    stamped: bool = Field(default=True, description="`cmd_vel` is TwistStamped; false makes it Twist.")
+
+
+class FrameSettings(Section):
+    base: str = Field(default="base_link", description="On the ground under the rear axle.")
+    odom: str = Field(default="odom", description="The frame of the odometry.")
+
+
+class PickupSettings(Section):
+    tool: Literal["suction", "gantry"] = Field(default="suction", description="What picks the film up.")
+    merge_m: float = Field(default=0.05, gt=0, description="Sightings this close together are one scrap.")
+    strip_m: float = Field(default=0.3, ge=0.05, description="A longer strip gets a pick point for each such length.")
+    odom_wait_s: float = Field(default=0.3, ge=0, le=2, description="How long a picture waits for its odometry.")
+    feedback_s: float | None = Field(
+        default=None,
+        gt=0,
+        description="How long to wait for `pick/succeeded`. Unset: a pick counts unless it is reported failed.",
+    )
+    retries: int = Field(default=1, ge=0, le=10, description="Further tries after a failed pick.")
+    min_speed_m_s: float | None = Field(
+        default=None, gt=0, description="Slow down as far as this where film is dense. Unset: never slow down."
+    )
+    map_folder: str = Field(default="~/.ros/fieldbot", description="The node saves a new film map here at each start.")
+
+
+class SuctionSettings(Section):
+    x_m: float = Field(default=-1.0, description="The line of nozzles, ahead of the rear axle.")
+    y_m: float = Field(default=0.0, description="The middle of that line, left of the machine's centre.")
+    nozzles: int = Field(default=12, ge=1, le=256, description="Numbered from the right.")
+    pitch_m: float = Field(default=0.08, gt=0, description="From one nozzle to the next.")
+    valve_delay_s: float = Field(default=0.05, ge=0, le=2, description="From the command until the air flows.")
+    open_s: float = Field(default=0.15, ge=0.04, description="How long a valve stays open for a scrap.")
+    max_open: int = Field(default=4, ge=1, description="The most valves that the fan can serve at once.")
+
+
+class GantrySettings(Section):
+    x_m: float = Field(default=-1.0, description="The middle of its reach, ahead of the rear axle.")
+    y_m: float = Field(default=0.0, description="The middle of its reach, left of the machine's centre.")
+    length_m: float = Field(default=1.0, gt=0, description="Its reach along the machine.")
+    width_m: float = Field(default=0.96, gt=0, description="Its reach across the machine.")
+    speed_m_s: float = Field(default=2.0, gt=0, description="Top speed of each axis.")
+    accel_m_s2: float = Field(default=10.0, gt=0, description="Acceleration of each axis.")
+    grip_s: float = Field(default=0.1, gt=0, description="From the command until the gripper has closed.")
+    cycle_s: float = Field(default=0.3, gt=0, description="From then until it has dropped the scrap and can move.")
+    tolerance_m: float = Field(default=0.03, gt=0, description="How far off a scrap the gripper may close.")
+    order: Literal["best", "arrival"] = Field(default="best", description="`arrival` is first come, first served.")
+
+
+class GnssSettings(Section):
+    topic: Topic = Field(default="fix", description="NavSatFix; optional, for GeoJSON.")
+    x_m: float = Field(default=0.0, description="The antenna, ahead of the rear axle.")
+    y_m: float = Field(default=0.0, description="The antenna, left of the machine's centre.")
+
+
+class ReplaySettings(Section):
+    odom_topic: Topic | None = Field(default=None, description="Unset: `odom`, or the bag's only Odometry topic.")
+    fps: float = Field(default=10.0, gt=0, description="The frame rate of a folder of pictures.")
+    speed_m_s: float | None = Field(
+        default=None, description="Assume a straight drive at this speed, in place of odometry."
+    )
+    video: bool = Field(default=True, description="Write the overlay video (also for the simulator).")
+
+
+class SimSettings(Section):
+    scenario: Literal["seedlings", "canopy", "stubble", "curve", "row_end", "film"] = Field(
+        default="film", description="The field. `film` is stubble with scraps to pick."
+    )
+    seed: int = Field(default=0, ge=0, description="Chooses the field's look and the noise.")
+    length_m: float = Field(default=40.0, gt=0, le=100_000, description="The distance to drive.")
+    start_offset_m: float = Field(default=0.15, description="The machine starts this far left of its line.")
+    start_heading_deg: float = Field(default=5.0, description="And turned this far to the left.")
+    settle_m: float = Field(default=10.0, ge=0, description="Cross-track error is scored from here on.")
+    camera_hz: float = Field(default=10.0, ge=1, le=50, description="Pictures a second.")
+    camera_delay_s: float = Field(default=0.15, ge=0, description="From capture until a picture arrives.")
+    film_per_m2: float = Field(default=1.0, gt=0, le=30, description="Scraps on the ground in `film`.")
+    soil_photos: str | None = Field(
+        default=None, description="Real soil from above for the ground: a folder, or a file pattern."
+    )
+    film_photos: str | None = Field(
+        default=None, description="A COCO set whose outlined film is laid out in place of generated film."
+    )
+    steering_lag_s: float = Field(default=0.2, gt=0, description="Time constant of the steering.")
+
+
+class Settings(Section):
+    front: CameraSettings = CameraSettings()
+    down: CameraSettings = CameraSettings()
+    frames: FrameSettings = FrameSettings()
+    road: RoadSettings = RoadSettings()
+    lane: LaneSettings = LaneSettings()
+    steering: SteeringSettings = SteeringSettings()
+    vehicle: VehicleSettings = VehicleSettings()
+    gate: GateSettings = GateSettings()
+    film: DetectorSettings = DetectorSettings()
+    pickup: PickupSettings = PickupSettings()
+    suction: SuctionSettings = SuctionSettings()
+    gantry: GantrySettings = GantrySettings()
+    gnss: GnssSettings = GnssSettings()
+    replay: ReplaySettings = ReplaySettings()
+    sim: SimSettings = SimSettings()

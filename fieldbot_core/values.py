@@ -1,0 +1,126 @@
+"""What the stages pass to each other. A result carries the capture time of its picture, in seconds."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+# OpenCV's stubs do not keep dtypes, so these name the intent and leave the dtype unchecked.
+Floats = NDArray[Any]
+Pixels = NDArray[Any]
+Flags = NDArray[Any]
+
+
+@dataclass(frozen=True)
+class Picture:
+    """Eight-bit BGR."""
+
+    stamp_s: float
+    pixels: Pixels
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return self.pixels.shape[1], self.pixels.shape[0]
+
+
+@dataclass(frozen=True)
+class Mask:
+    """Probability of road, 0 to 255, over the whole picture at any resolution."""
+
+    stamp_s: float
+    pixels: Pixels
+
+
+@dataclass(frozen=True)
+class Boxes:
+    """One row a box. Corners are x1, y1, x2, y2, measured from the picture's outer top-left corner."""
+
+    stamp_s: float
+    corners: Floats
+    scores: Floats
+    class_ids: NDArray[np.integer[Any]]
+
+    def __len__(self) -> int:
+        return len(self.scores)
+
+
+@dataclass(frozen=True)
+class Lane:
+    """The line to follow, in `base_link`, given where it crosses x = 0."""
+
+    stamp_s: float
+    offset_m: float
+    heading_rad: float
+    curvature_per_m: float
+    covariance: Floats
+    """Of offset, heading and curvature."""
+    seen_to_m: float
+    """How far ahead the road has been seen."""
+    ends: bool = False
+    """The road stops at `seen_to_m`; it does not merely leave the view."""
+
+    def y_at(self, x_m: Floats | float) -> Any:
+        return self.offset_m + np.tan(self.heading_rad) * x_m + self.curvature_per_m * x_m**2 / 2
+
+
+@dataclass(frozen=True)
+class Drive:
+    """A forward speed along an arc. Positive curvature turns left."""
+
+    stamp_s: float
+    speed_m_s: float = 0.0
+    curvature_per_m: float = 0.0
+
+    @property
+    def yaw_rate_rad_s(self) -> float:
+        return self.speed_m_s * self.curvature_per_m
+
+
+@dataclass(frozen=True)
+class Halt:
+    """A demand to stop."""
+
+    reason: str
+
+
+@dataclass(frozen=True)
+class Fix:
+    """A position from GNSS, in WGS 84."""
+
+    stamp_s: float
+    latitude_deg: float
+    longitude_deg: float
+
+
+@dataclass(frozen=True)
+class PickTarget:
+    """A point in `odom`; the stamp is the time to pick it."""
+
+    stamp_s: float
+    x_m: float
+    y_m: float
+
+
+@dataclass(frozen=True)
+class Valves:
+    """Which nozzles to hold open, counted from the right."""
+
+    stamp_s: float
+    open: tuple[bool, ...]
+
+
+@dataclass(frozen=True)
+class Trajectory:
+    """A gantry's motion from the stamp on. Columns: x and y in `base_link`, and the gripper (0 open, 1 closed)."""
+
+    stamp_s: float
+    times_s: Floats
+    positions: Floats
+    velocities: Floats
+
+    def at(self, stamp_s: float) -> Floats:
+        return np.array([np.interp(stamp_s - self.stamp_s, self.times_s, joint) for joint in self.positions.T])
+
+
+ToolCommand = PickTarget | Valves | Trajectory
