@@ -1,0 +1,27 @@
+"""Runs a bundle with ONNX Runtime on the CPU."""
+
+import onnxruntime
+
+from fieldbot_core.errors import InputError
+from fieldbot_core.values import Floats
+from fieldbot_perception.bundle import Bundle
+
+
+class OnnxRuntime:
+    def __init__(self, bundle: Bundle, threads: int) -> None:
+        onnxruntime.disable_telemetry_events()
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = threads
+        options.log_severity_level = 3
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        try:
+            self._session = onnxruntime.InferenceSession(bundle.model, options, ["CPUExecutionProvider"])
+        except Exception as error:  # ONNX Runtime's errors share no narrower base.
+            raise InputError(f"ONNX Runtime cannot load the model in {bundle.folder}: {error}") from error
+        self._input = self._session.get_inputs()[0].name
+        self.outputs: list[str] = [output.name for output in self._session.get_outputs()]
+        self.name = f"ONNX Runtime, {self._session.get_providers()[0]}"
+
+    def __call__(self, planes: Floats) -> list[Floats]:
+        """The outputs for one picture."""
+        return [output[0] for output in self._session.run(None, {self._input: planes[None]})]

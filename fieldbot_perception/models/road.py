@@ -1,0 +1,86 @@
+"""The four road networks of Zhu et al. Each maps pictures to one road logit a pixel."""
+
+from collections.abc import Callable
+from functools import partial
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import interpolate, max_pool2d
+
+_VGG16 = ((64, 2), (128, 2), (256, 3), (512, 3), (512, 3))
+"""Width and number of convolutions in each block."""
+
+
+def convolutions(inputs: int, width: int, count: int) -> nn.Sequential:
+    layers: list[nn.Module] = []
+    for index in range(count):
+        layers += [
+            nn.Conv2d(width if index else inputs, width, 3, padding=1, bias=False),
+            nn.BatchNorm2d(width),
+            nn.ReLU(True),
+        ]
+    return nn.Sequential(*layers)
+
+
+class Vgg16(nn.Module):
+    """The 13 convolutions, with batch norm so that they train from scratch. Gives strides 1 to 16."""
+
+    def __init__(self, divisor: int) -> None:
+        super().__init__()
+        self.widths = [width // divisor for width, _ in _VGG16]
+        shapes = zip([3, *self.widths], self.widths, _VGG16, strict=False)
+        self.blocks = nn.ModuleList(convolutions(inputs, width, count) for inputs, width, (_, count) in shapes)
+
+    def forward(self, pictures: Tensor) -> list[Tensor]:
+        maps: list[Tensor] = []
+        for block in self.blocks:
+            maps.append(block(max_pool2d(maps[-1], 2) if maps else pictures))
+        return maps
+
+
+class Fcn(nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        self.encoder = Vgg16(1)
+        self.dense = nn.Sequential(
+            nn.MaxPool2d(2), nn.Conv2d(512, 4096, 7, padding=3), nn.ReLU(True), nn.Conv2d(4096, 4096, 1), nn.ReLU(True)
+        )
+        # One channel could only paint the same blob at every place; a few let the upsampling draw stripes.
+        self.head = nn.Sequential(nn.Conv2d(4096, 32, 1), nn.ConvTranspose2d(32, 1, 64, stride=32, padding=16))
+
+    def forward(self, pictures: Tensor) -> Tensor:
+        logits: Tensor = self.head(self.dense(self.encoder(pictures)[-1]))
+        return logits
+
+
+class UNet(nn.Module):
+    """The full decoder mirrors the encoder, with two convolutions a level.
+
+    The light one has one convolution a level at half the width, and stops at stride 2.
+    """
+
+    def __init__(self, divisor: int, light_decoder: bool = False) -> None:
+        super().__init__()
+        self.encoder = Vgg16(divisor)
+        *skips, inputs = self.encoder.widths
+        self.decoder = nn.ModuleList()
+        for skip in reversed(skips[1:] if light_decoder else skips):
+            width = skip // 2 if light_decoder else skip
+            self.decoder.append(convolutions(inputs + skip, width, 1 if light_decoder else 2))
+            inputs = width
+        self.head = nn.Conv2d(inputs, 1, 1)
+
+    def forward(self, pictures: Tensor) -> Tensor:
+        *skips, features = self.encoder(pictures)
+        for level in self.decoder:
+            features = level(torch.cat([interpolate(features, scale_factor=2, mode="bilinear"), skips.pop()], 1))
+        logits: Tensor = self.head(features)
+        return interpolate(logits, scale_factor=2, mode="bilinear") if skips else logits
+
+
+ROAD_NETWORKS: dict[str, Callable[..., nn.Module]] = {
+    "fcn": Fcn,
+    "unet": partial(UNet, 1),
+    "half-unet": partial(UNet, 2),
+    "quarter-unet": partial(UNet, 4),
+}

@@ -1,0 +1,13 @@
+# Zhu et al., unchanged. Choose the network with --set network=fcn, unet, half-unet or quarter-unet.
+task: road
+network: quarter-unet
+input_size: [128, 128]
+augmentation: paper
+epochs: 100
+batch_size: 32
+optimiser: {kind: sgd, learning_rate: 0.1, weight_decay: 0, drops_at: [0.04, 0.3, 0.7]}
+train:
+  - {path: rows/crdld/train, kind: stand-in, group: "[^_]+", licence: "none stated (CRDLD v1, de Silva et al., University of Lincoln)"}
+  - {path: rows/crdld_later_growth/train, kind: stand-in, licence: "none stated (CRDLD v2, de Silva et al., University of Lincoln)"}
+test:
+  - {path: rows/crdld/val}
