@@ -1,0 +1,1 @@
+"""From masks and boxes to metres, steering and picks."""

@@ -1,0 +1,103 @@
+"""Follows one lane from frame to frame: a Kalman filter on offset, slope and curvature in `base_link`."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from fieldbot_core.poses import Pose, turn_between
+from fieldbot_core.settings import LaneSettings
+from fieldbot_core.values import Floats, Lane
+from fieldbot_nav.lane_fit import RoadFit
+
+_FIRST_SPREAD = np.array([10.0, 1.0, 0.015])
+_DRIFT_PER_M = np.array([0.008, 0.004, 0.004])
+_DRIFT_PER_S = np.array([0.004, 0.002, 0.0])
+_DRIFT_PER_S_WITHOUT_ODOMETRY = np.array([0.12, 0.06, 0.004])
+_MAX_JUMP = 0.3
+"""A fit further from the tracked lane than this many spacings might be of the next lane."""
+_MAX_SWING = 0.2
+_MIN_OWN_CELLS = 4
+
+
+def moved(lane: Lane, start: Pose, end: Pose) -> Lane:
+    """The lane that was seen from `start`, as seen from `end`."""
+    ahead_m, aside_m = start.to_base(np.array([end.x_m, end.y_m]))
+    direction = math.atan(math.tan(lane.heading_rad) + lane.curvature_per_m * ahead_m)
+    heading = direction - turn_between(start, end)
+    shift = _shift(ahead_m)
+    drift = _DRIFT_PER_M**2 * abs(ahead_m) + _DRIFT_PER_S**2 * abs(end.stamp_s - start.stamp_s)
+    return replace(
+        lane,
+        stamp_s=end.stamp_s,
+        offset_m=float(lane.y_at(ahead_m) - aside_m) * math.cos(direction) / math.cos(heading),
+        heading_rad=heading,
+        covariance=shift @ lane.covariance @ shift.T + np.diag(drift),
+        seen_to_m=lane.seen_to_m - float(ahead_m),
+    )
+
+
+class LaneTracker:
+    def __init__(self, settings: LaneSettings) -> None:
+        self._settings = settings
+        self._lane: Lane | None = None
+        self._pose: Pose | None = None
+        self._seen_s = 0.0
+        self._blind_m = 0.0
+        self.measured = False
+        """The last picture showed the lane; otherwise it was carried on by odometry."""
+        self.at_row_end = False
+        """When the lane was last seen, its end was in view."""
+
+    def update(self, stamp_s: float, fit: RoadFit | None, pose: Pose | None) -> Lane | None:
+        """A lane that is lost gives None at least once before another is taken up."""
+        tracked, has_odometry = self._lane, bool(pose and self._pose)
+        expected = self._predict(tracked, stamp_s, pose) if tracked else None
+        self._pose = pose
+        if tracked and (stamp_s < tracked.stamp_s or (expected and abs(expected.heading_rad) > 1)):
+            self._lane, self.measured = None, False
+            return None
+        corrected = self._correct(expected, fit, stamp_s) if fit else None
+        self.measured = corrected is not None
+        if corrected:
+            self._lane, self._seen_s, self._blind_m, self.at_row_end = corrected, stamp_s, 0.0, corrected.ends
+            return corrected
+        blind = self._blind_m > self._settings.max_blind_m or stamp_s - self._seen_s > self._settings.max_blind_s
+        self._lane = None if blind else expected
+        return self._lane if has_odometry else None
+
+    def _predict(self, lane: Lane, stamp_s: float, pose: Pose | None) -> Lane:
+        if pose and self._pose:
+            self._blind_m += math.hypot(pose.x_m - self._pose.x_m, pose.y_m - self._pose.y_m)
+            return moved(lane, self._pose, pose)
+        drift = _DRIFT_PER_S_WITHOUT_ODOMETRY**2 * abs(stamp_s - lane.stamp_s)
+        return replace(lane, stamp_s=stamp_s, covariance=lane.covariance + np.diag(drift))
+
+    def _correct(self, expected: Lane | None, fit: RoadFit, stamp_s: float) -> Lane | None:
+        to_fit = _shift(fit.x_m)
+        half = 0.5 if self._settings.follow == "row" else 0.0
+        if expected:
+            state = np.array([expected.offset_m, math.tan(expected.heading_rad), expected.curvature_per_m])
+            covariance = expected.covariance
+        else:  # The nearest lane is the one that passes closest to the rear axle.
+            state, covariance = np.array([0, fit.line[1], 0]), np.diag(_FIRST_SPREAD**2)
+        predicted = to_fit @ state
+        road = round((predicted[0] - fit.line[0]) / fit.spacing_m - half) + half
+        surprise = fit.line + np.array([road * fit.spacing_m, 0, 0]) - predicted
+        own_cells, seen_to_m, ends = fit.evidence(road)
+        if expected and (
+            abs(surprise[0]) > _MAX_JUMP * fit.spacing_m or abs(surprise[1]) > _MAX_SWING or not seen_to_m
+        ):
+            return None
+        if not expected and own_cells < _MIN_OWN_CELLS:
+            return None
+        gain = covariance @ to_fit.T @ np.linalg.inv(to_fit @ covariance @ to_fit.T + fit.covariance)
+        offset, slope, curvature = (state + gain @ surprise).tolist()
+        keep = np.eye(3) - gain @ to_fit
+        covariance = keep @ covariance @ keep.T + gain @ fit.covariance @ gain.T
+        return Lane(stamp_s, offset, math.atan(slope), curvature, covariance, seen_to_m, ends)
+
+
+def _shift(x_m: float) -> Floats:
+    """Takes y, slope and curvature at 0 to those at `x_m`."""
+    return np.array([[1, x_m, x_m**2 / 2], [0, 1, x_m], [0, 0, 1]])

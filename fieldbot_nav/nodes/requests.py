@@ -1,0 +1,18 @@
+"""How a source tells the gate what it wants: `<source>/drive` to go on, `<source>/halt` with a reason to stop."""
+
+from fieldbot_core.ros import outgoing
+from fieldbot_core.ros.node import StageNode
+from fieldbot_core.values import Drive, Halt
+
+
+class RequestOutlet:
+    def __init__(self, node: StageNode, source: str) -> None:
+        self._node = node
+        self._drive, self._halt = node.outlet(f"{source}/drive"), node.outlet(f"{source}/halt")
+
+    def send(self, request: Drive | Halt) -> None:
+        self._node.health.warning = request.reason if isinstance(request, Halt) else None
+        if isinstance(request, Halt):
+            self._halt.send({"data": request.reason})
+        else:
+            self._drive.send(outgoing.drive(request, self._node.settings.frames.base))

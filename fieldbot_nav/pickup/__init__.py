@@ -1,0 +1,1 @@
+"""Where the film lies, and when to pick it."""

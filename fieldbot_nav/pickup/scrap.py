@@ -1,0 +1,89 @@
+"""One piece of film on the map."""
+
+import math
+from dataclasses import dataclass, field
+from enum import Enum
+
+import cv2
+import numpy as np
+
+from fieldbot_core.values import Floats
+from fieldbot_nav.pickup.sightings import Sighting
+
+_STRIP_ASPECT = 2.0
+_SHARED_AREA = 0.3
+"""Outlines that share this much of the smaller one belong to one scrap."""
+
+
+class State(str, Enum):
+    WAITING = "waiting"
+    PICKED = "picked"
+    OUT_OF_REACH = "out_of_reach"
+    TOO_LATE = "too_late"
+    TOOL_BUSY = "tool_busy"
+    INHIBITED = "inhibited"
+    FAILED = "failed"
+
+
+@dataclass(eq=False)
+class Scrap:
+    """Placed by the boxes that showed it whole. Until there is one, by the union of those that an edge cut."""
+
+    id: int
+    stamp_s: float
+    """When it was first seen."""
+    centre: Floats
+    outline: Floats
+    score: float = 0.0
+    sightings: int = 0
+    whole_weight: float = 0.0
+    misses: int = 0
+    """Pictures that should have shown it and did not."""
+    state: State = State.WAITING
+    hindrance: State | None = None
+    """The last thing that kept the tool from it."""
+    failures: int = 0
+    tried: list[Floats] = field(default_factory=list)
+    """Pick points that are being picked, or are done."""
+
+    @property
+    def size_m(self) -> tuple[float, float]:
+        """Length and width."""
+        sides = cv2.minAreaRect(self._local(self.outline))[1]
+        return max(sides) / 1000, min(sides) / 1000
+
+    def matches(self, sighting: Sighting, merge_m: float) -> bool:
+        if math.dist(self.centre, sighting.centre) <= merge_m:
+            return True
+        own, other = self._local(self.outline), self._local(sighting.footprint)
+        return cv2.intersectConvexConvex(own, other)[0] > _SHARED_AREA * min(
+            cv2.contourArea(own), cv2.contourArea(other)
+        )
+
+    def add(self, sighting: Sighting) -> None:
+        self.score = max(self.score, sighting.score)
+        if not sighting.cut:
+            self.whole_weight += sighting.score + 1e-6
+            share = (sighting.score + 1e-6) / self.whole_weight
+            self.centre = self.centre + share * (sighting.centre - self.centre)
+            shape = sighting.footprint - sighting.centre if sighting.score >= self.score or share == 1 else None
+            self.outline = self.centre + (self.outline - self.outline.mean(axis=0) if shape is None else shape)
+        elif not self.whole_weight:
+            points = np.vstack([self.outline, sighting.footprint])
+            self.outline = self.centre + cv2.boxPoints(cv2.minAreaRect(self._local(points))).astype(float) / 1000
+            self.centre = self.outline.mean(axis=0)
+
+    def pick_points(self, strip_m: float) -> list[Floats]:
+        """Those still to do: the centre, or points along a strip."""
+        first, second = self.outline[1] - self.outline[0], self.outline[2] - self.outline[1]
+        short, long = sorted((first, second), key=lambda side: math.hypot(*side))
+        length_m = math.hypot(*long)
+        if length_m <= strip_m or length_m < _STRIP_ASPECT * math.hypot(*short):
+            return [] if self.tried else [self.centre]
+        count = math.ceil(length_m / strip_m)
+        points = [self.centre + long * ((index + 0.5) / count - 0.5) for index in range(count)]
+        return [point for point in points if all(math.dist(point, done) > 0.45 * strip_m for done in self.tried)]
+
+    def _local(self, points: Floats) -> Floats:
+        """Millimetres from the centre: OpenCV's single precision is too coarse for `odom` itself."""
+        return np.asarray((points - self.centre) * 1000, np.float32)
