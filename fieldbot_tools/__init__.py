@@ -1,0 +1,1 @@
+"""What is used at a desk: command line, replay, simulator and reports."""

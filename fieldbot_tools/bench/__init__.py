@@ -1,0 +1,1 @@
+"""Measurements. Nothing here is asserted in tests: speed depends on the computer."""

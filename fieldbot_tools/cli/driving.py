@@ -1,0 +1,96 @@
+"""Commands that run the stages: on a machine, on a recording, or in the simulator."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from rich.progress import Progress
+
+from fieldbot_core.errors import InputError
+from fieldbot_tools.cli.options import Assignments, Config, Out, Overwrite, settings_from
+from fieldbot_tools.reports.console import print_summary
+from fieldbot_tools.reports.folder import RUN_FILES, prepare_folder
+
+
+def run(
+    profile: Annotated[str, typer.Argument(help="tractor, film_recovery, sim or replay.")],
+    config: Config = None,
+    assignments: Assignments = None,
+    namespace: Annotated[str, typer.Option(help="A namespace for all nodes.")] = "",
+    bag: Annotated[Path | None, typer.Option(help="For replay: the recording.")] = None,
+    out: Annotated[Path | None, typer.Option(help="For sim and replay: the output folder.")] = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Run a profile's ROS 2 nodes, as `ros2 launch` would."""
+    from fieldbot_tools.profiles import plan_profile
+    from fieldbot_tools.supervisor import run_plan
+
+    raise typer.Exit(
+        run_plan(plan_profile(profile, settings_from(config, assignments), namespace, out, overwrite, bag))
+    )
+
+
+def replay(
+    source: Annotated[Path, typer.Argument(metavar="INPUT", help="A bag, a video or a folder of pictures.")],
+    out: Out,
+    profile: Annotated[
+        str | None, typer.Option(help="tractor or film_recovery. Default: by the bag's cameras.")
+    ] = None,
+    config: Config = None,
+    assignments: Assignments = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Run a recording through the same stages as the machine. Needs no ROS."""
+    from fieldbot_tools import replay as replaying
+    from fieldbot_tools.recordings.opening import open_recording
+
+    settings = settings_from(config, assignments)
+    recording = open_recording(source, profile, settings)
+    prepare_folder(out, overwrite, RUN_FILES, [source, *([config] if config else [])])
+    with Progress(transient=True) as progress:
+        bar = progress.add_task("Replaying", total=recording.shots or None)
+        summary = replaying.replay(recording, source.absolute().name, out, settings, lambda: progress.advance(bar))
+    print_summary(summary, out)
+
+
+def sim(
+    scenario: Annotated[str, typer.Argument(help="seedlings, canopy, stubble, curve, row_end or film.")],
+    out: Out,
+    seed: Annotated[int | None, typer.Option(help="Chooses the field.")] = None,
+    config: Config = None,
+    assignments: Assignments = None,
+    record: Annotated[bool, typer.Option("--record", help="Also write the sensors as the bag OUT/sensors.")] = False,
+    overwrite: Overwrite = False,
+) -> None:
+    """Drive a simulated field in a closed loop, and score it against the truth. Needs no ROS."""
+    from fieldbot_tools.sim.loop import simulate
+    from fieldbot_tools.sim.scenarios import simulated_settings
+
+    chosen = [f"sim.scenario={scenario}"] + [f"sim.seed={seed}"] * (seed is not None)
+    settings = simulated_settings(settings_from(config, [*(assignments or []), *chosen]))
+    prepare_folder(out, overwrite, RUN_FILES, [config] if config else [])
+    with Progress(transient=True) as progress:
+        bar = progress.add_task("Driving", total=settings.sim.length_m)
+        summary = simulate(settings, out, record, lambda distance_m: progress.update(bar, completed=distance_m))
+    print_summary(summary, out)
+
+
+def export(
+    film_map: Annotated[Path, typer.Argument(help="A saved film map (.sqlite).")],
+    out: Annotated[Path, typer.Option(help="A file that ends in .csv or .geojson.")],
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace that file.")] = False,
+) -> None:
+    """Write a film map as CSV or GeoJSON."""
+    from fieldbot_nav.pickup.export import write_csv, write_geojson
+
+    write = {".csv": write_csv, ".geojson": write_geojson}.get(out.suffix.lower())
+    if write is None:
+        raise InputError(f"{out} must end in .csv or .geojson")
+    if out.exists() and not overwrite:
+        raise InputError(f"{out} already exists; choose another name, or pass --overwrite")
+    partial = out.with_name(f"{out.name}.partial")
+    try:
+        write(film_map, partial)
+        partial.replace(out)
+    finally:
+        partial.unlink(missing_ok=True)

@@ -1,0 +1,1 @@
+"""Bags, videos and picture folders, read as one stream of events."""

@@ -1,0 +1,52 @@
+"""Chooses a bag's topics for the cameras and the odometry."""
+
+from collections.abc import Mapping, Sequence
+
+from fieldbot_core.errors import InputError
+from fieldbot_core.ros.topics import COMPRESSED, IMAGE, ODOMETRY
+from fieldbot_core.settings import Settings
+
+Topics = Mapping[str, str | None]
+"""Types by name."""
+
+
+def named(topics: Topics, wanted: str, types: Sequence[str]) -> list[str]:
+    """Those with this name; a relative name matches in any namespace."""
+    fitting = [topic for topic, kind in topics.items() if kind in types]
+    exact = [topic for topic in fitting if topic.lstrip("/") == wanted.lstrip("/")]
+    return exact or [topic for topic in fitting if topic.endswith(f"/{wanted}")]
+
+
+def camera_topics(topics: Topics, settings: Settings, cameras: Sequence[str], lone: str) -> dict[str, str]:
+    """The picture topic of each of the `cameras` that the bag has. A bag's only camera, if unnamed, is `lone`."""
+    pictures = [topic for topic, kind in topics.items() if kind in (IMAGE, COMPRESSED)]
+    distinct = [topic for topic in pictures if topic.removesuffix("/compressed") not in set(pictures) - {topic}]
+    if not distinct:
+        raise InputError(f"the bag has no pictures; its topics are {', '.join(topics) or 'none'}")
+    choices = f"the bag has {', '.join(pictures)}"
+    chosen = {}
+    for camera in cameras:
+        if wanted := getattr(settings, camera).topic:
+            found = named(topics, wanted, (IMAGE, COMPRESSED)) or named(topics, f"{wanted}/compressed", (COMPRESSED,))
+            if len(found) != 1:
+                raise InputError(f"{camera}.topic is {wanted}, but {choices}")
+        else:
+            found = [topic for topic in distinct if f"/{camera}/" in f"/{topic}"]
+        if len(found) > 1:
+            raise InputError(f"set {camera}.topic: {choices}")
+        chosen |= dict.fromkeys([camera], found[0]) if found else {}
+    if chosen:
+        return chosen
+    if len(distinct) > 1 or any(f"/{camera}/" in f"/{distinct[0]}" for camera in ("front", "down")):
+        raise InputError(f"set {lone}.topic: {choices}")
+    return {lone: distinct[0]}
+
+
+def odometry_topic(topics: Topics, wanted: str | None) -> str | None:
+    every = [topic for topic, kind in topics.items() if kind == ODOMETRY]
+    found = named(topics, wanted or "odom", (ODOMETRY,)) or ([] if wanted else every)
+    if len(found) > 1 or (wanted and not found):
+        raise InputError(
+            f"set replay.odom_topic to one of the bag's Odometry topics: {', '.join(every) or 'it has none'}"
+        )
+    return found[0] if found else None

@@ -1,0 +1,58 @@
+"""Writes plain message fields to a ROS 2 bag in MCAP, without ROS."""
+
+import shutil
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from rosbags.interfaces import Connection, Nodetype
+from rosbags.rosbag2 import StoragePlugin, Writer
+from rosbags.typesys import Stores, get_typestore
+
+from fieldbot_core.ros.outgoing import Fields
+from fieldbot_core.ros.topics import type_of
+
+_TYPES = get_typestore(Stores.ROS2_JAZZY)
+
+
+class BagWriter:
+    def __init__(self, path: Path) -> None:
+        """A path that ends in `.mcap` becomes a bare file, any other a bag's folder."""
+        self._path = path
+        self._folder = path.with_name(f"{path.stem}.partial") if path.suffix == ".mcap" else path
+        self._writer = Writer(self._folder, version=8, storage_plugin=StoragePlugin.MCAP)
+        self._writer.open()
+        self._connections: dict[str, Connection] = {}
+
+    def write(self, topic: str, received_s: float, message: Fields, type_name: str | None = None) -> None:
+        type_name = type_name or type_of(topic)
+        if topic not in self._connections:
+            self._connections[topic] = self._writer.add_connection(f"/{topic}", type_name, typestore=_TYPES)
+        raw = _TYPES.serialize_cdr(_build(type_name, message), type_name)
+        self._writer.write(self._connections[topic], round(received_s * 1e9), raw)
+
+    def close(self) -> None:
+        self._writer.close()
+        if self._folder != self._path:
+            next(self._folder.glob("*.mcap")).replace(self._path)
+            shutil.rmtree(self._folder)
+
+
+def _build(type_name: str, fields: Fields) -> Any:
+    return _TYPES.types[type_name](
+        **{name: _value(kind, fields.get(name)) for name, kind in _TYPES.fielddefs[type_name][1]}
+    )
+
+
+def _value(kind: Any, given: Any) -> Any:
+    """The given value as rosbags wants it, or the field's zero."""
+    node, detail = kind
+    if node == Nodetype.NAME:
+        return _build(detail, given or {})
+    if node == Nodetype.BASE:
+        return given if given is not None else "" if detail[0] == "string" else 0
+    item, length = detail
+    items = given if given is not None else [0] * length if node == Nodetype.ARRAY else []
+    if item[0] == Nodetype.BASE and item[1][0] != "string":
+        return np.asarray(items, item[1][0])
+    return [_value(item, entry) for entry in items]

@@ -1,0 +1,34 @@
+"""What a recording, or the simulator, hands to the stages."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Protocol
+
+from fieldbot_core.poses import Pose
+from fieldbot_core.rig import Rig
+from fieldbot_core.values import Fix, Picture
+
+
+@dataclass(frozen=True)
+class Shot:
+    camera: str
+    picture: Picture
+
+
+@dataclass(frozen=True)
+class Unreadable:
+    """A message or file that had to be skipped."""
+
+    cause: str
+
+
+Event = Shot | Pose | Fix | Unreadable
+
+
+class Recording(Protocol):
+    rigs: dict[str, Rig]
+    """The cameras that it holds."""
+    shots: int
+    """How many pictures to expect."""
+
+    def events(self) -> Iterator[Event]: ...

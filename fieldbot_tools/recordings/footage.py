@@ -1,0 +1,49 @@
+"""A video or a folder of pictures: one camera, with no calibration or odometry of its own."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import cv2
+
+from fieldbot_core.errors import InputError
+from fieldbot_core.pictures import SUFFIXES, list_pictures, read_picture
+from fieldbot_core.rig import Rig
+from fieldbot_core.settings import Settings
+from fieldbot_core.values import Picture
+from fieldbot_tools.recordings.events import Event, Shot, Unreadable
+
+
+class Footage:
+    def __init__(self, path: Path, camera: str, settings: Settings) -> None:
+        self._camera, self._fps = camera, settings.replay.fps
+        self.rigs = {camera: Rig(camera, getattr(settings, camera))}
+        if path.is_dir() or path.suffix.lower() in SUFFIXES:
+            files = list_pictures(path)
+            self.shots, self._events = len(files), self._pictures(files)
+        else:
+            # With the scheme, FFmpeg takes a name with a colon for a file, not for an address.
+            video = cv2.VideoCapture(f"file:{path.absolute()}", cv2.CAP_FFMPEG)
+            if not video.isOpened():
+                raise InputError(f"{path} is not a bag, a folder of pictures, or a video that OpenCV can read")
+            self.shots, self._events = max(int(video.get(cv2.CAP_PROP_FRAME_COUNT)), 0), self._frames(video, path)
+
+    def events(self) -> Iterator[Event]:
+        return self._events
+
+    def _pictures(self, files: list[Path]) -> Iterator[Event]:
+        for index, file in enumerate(files):
+            try:
+                yield Shot(self._camera, Picture(index / self._fps, read_picture(file)))
+            except InputError as error:
+                yield Unreadable(str(error))
+
+    def _frames(self, video: cv2.VideoCapture, path: Path) -> Iterator[Event]:
+        stamp_s, count = -1.0, 0
+        period_s = 1 / (video.get(cv2.CAP_PROP_FPS) or self._fps)
+        while (frame := video.read())[0]:
+            told_s = video.get(cv2.CAP_PROP_POS_MSEC) / 1000
+            stamp_s, count = told_s if told_s > stamp_s else stamp_s + period_s, count + 1
+            yield Shot(self._camera, Picture(stamp_s, frame[1]))
+        video.release()
+        if count < 0.95 * self.shots - 1:
+            yield Unreadable(f"{path} ends after {count} of its {self.shots} frames")

@@ -1,0 +1,1 @@
+"""A simulated field, camera and vehicle."""

@@ -1,0 +1,87 @@
+"""Composed training pictures for the film detector: scraps and look-alikes on soil, seen from above."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from fieldbot_core.camera import Camera, mount_matrix
+from fieldbot_core.lens import Lens
+from fieldbot_core.poses import Pose
+from fieldbot_core.settings import Mount
+from fieldbot_core.values import Floats, Pixels
+from fieldbot_perception.suppression import areas, intersections
+from fieldbot_tools.sim import scraps
+from fieldbot_tools.sim.field import Layout
+from fieldbot_tools.sim.looks import random_look
+from fieldbot_tools.sim.renderer import Renderer
+
+SIDE = 416
+
+
+@dataclass(frozen=True)
+class Materials:
+    """Real photos to compose from. Where a list is empty, generated ones serve."""
+
+    soils: Sequence[Pixels] = ()
+    film: Sequence[Pixels] = ()
+    lint: Sequence[Pixels] = ()
+
+
+def film_picture(rng: np.random.Generator, materials: Materials) -> tuple[Pixels, Floats]:
+    """A picture and the corners of its scraps."""
+    canvas = _soil_photo(rng, materials.soils) if materials.soils and rng.uniform() < 0.8 else _rendered_ground(rng)
+    shadow = rng.uniform(0, 0.5)
+    for _ in range(rng.integers(0, 9)):
+        _lay(rng, canvas, look_alike(rng, materials, canvas), (10, 70), shadow, np.empty((0, 4)))
+    boxes = np.empty((0, 4))
+    for _ in range(rng.integers(0, 6)):
+        real = materials.film and rng.uniform() < 0.5
+        sprite = materials.film[rng.integers(len(materials.film))] if real else scraps.torn_film(rng)
+        boxes = np.vstack([boxes, _lay(rng, canvas, sprite, (18, 170), shadow, boxes)])
+    for _ in range(rng.integers(0, 4)):
+        _lay(rng, canvas, scraps.straw(rng), (30, 90), shadow, np.empty((0, 4)))
+    return canvas, boxes
+
+
+def look_alike(rng: np.random.Generator, materials: Materials, soil: Pixels) -> Pixels:
+    """Lint, or a stone."""
+    if rng.uniform() < 0.45:
+        return scraps.stone(rng, soil)
+    return (
+        materials.lint[rng.integers(len(materials.lint))]
+        if materials.lint and rng.uniform() < 0.65
+        else scraps.lint_tuft(rng)
+    )
+
+
+def _lay(
+    rng: np.random.Generator, canvas: Pixels, sprite: Pixels, lengths: tuple[int, int], shadow: float, taken: Floats
+) -> Floats:
+    """Pastes the sprite somewhere, unless it would hide a box that is `taken`. Returns its box, or no row."""
+    sprite = scraps.turned(sprite, math.exp(rng.uniform(*np.log(lengths))), rng.uniform(0, math.tau))
+    x, y = (rng.integers(0, SIDE, 2) - len(sprite) // 2).tolist()
+    box = np.clip(scraps.extent(sprite)[None] + (x, y, x, y), 0, SIDE)
+    if areas(box)[0] < 30 or (intersections(box, taken) > 0.15 * np.minimum(areas(box), areas(taken))).any():
+        return np.empty((0, 4))
+    scraps.paste(canvas, sprite, x, y, shadow)
+    return np.asarray(box)
+
+
+def _soil_photo(rng: np.random.Generator, soils: Sequence[Pixels]) -> Pixels:
+    photo = soils[rng.integers(len(soils))]
+    side = int(min(photo.shape[:2]) * rng.uniform(0.25, 1))
+    top, left = (rng.integers(0, extent - side + 1) for extent in photo.shape[:2])
+    crop = np.rot90(photo[top : top + side, left : left + side], int(rng.integers(4)))
+    crop = cv2.resize(np.ascontiguousarray(crop), (SIDE, SIDE), interpolation=cv2.INTER_AREA)
+    tint = (random_look(rng, "bare", 1).soil_bgr / cv2.mean(crop)[:3]) ** rng.uniform()
+    return np.asarray(np.clip(crop * tint, 0, 255), np.uint8)
+
+
+def _rendered_ground(rng: np.random.Generator) -> Pixels:
+    look = random_look(rng, str(rng.choice(["stubble", "stubble", "seedlings", "bare"])), 0.76)
+    mount = Mount(height_m=rng.uniform(0.8, 1.3), pitch_deg=90, yaw_deg=rng.uniform(0, 360))
+    camera = Camera(Lens.from_field_of_view((SIDE, SIDE), 70), mount_matrix(mount))
+    return Renderer(camera, Layout(0.76), look, int(rng.integers(2**31, 2**32))).render(Pose(0, 0, rng.uniform()))

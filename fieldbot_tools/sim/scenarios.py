@@ -1,0 +1,76 @@
+"""The named fields, and the machine that drives them unless the settings describe another."""
+
+import math
+from dataclasses import replace
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from fieldbot_core.camera import Camera, mount_matrix
+from fieldbot_core.lens import Lens
+from fieldbot_core.pictures import list_pictures, read_picture
+from fieldbot_core.rig import Rig
+from fieldbot_core.settings import CameraSettings, Mount, Settings
+from fieldbot_core.values import Pixels
+from fieldbot_perception.datasets import read_box_set
+from fieldbot_tools.sim.field import Layout
+from fieldbot_tools.sim.film_pictures import Materials
+from fieldbot_tools.sim.looks import Look, random_look
+from fieldbot_tools.sim.scraps import film_cutouts
+
+_MOUNTS = {"front": Mount(x_m=1.8, height_m=1.7, pitch_deg=28), "down": Mount(x_m=0.9, height_m=1.0, pitch_deg=90)}
+_LENSES = {
+    "front": replace(Lens.from_field_of_view((512, 288), 70), distortion=(-0.12, 0.03, 0, 0, 0)),
+    "down": replace(Lens.from_field_of_view((480, 360), 68), distortion=(-0.08, 0.02, 0, 0, 0)),
+}
+_CROPS = {"curve": "seedlings", "row_end": "seedlings", "film": "stubble"}
+
+
+def camera_names(settings: Settings) -> tuple[str, ...]:
+    return ("front", "down") if settings.sim.scenario == "film" else ("front",)
+
+
+def simulated_settings(settings: Settings) -> Settings:
+    """The settings, with a mount for each camera, on the simulator's own topics."""
+    cameras = {
+        name: getattr(settings, name).model_copy(
+            update={"mount": getattr(settings, name).mount or mount, "topic": None}
+        )
+        for name, mount in _MOUNTS.items()
+    }
+    return settings.model_copy(update=cameras | {"steering": settings.steering.model_copy(update={"enabled": True})})
+
+
+def simulated_camera(name: str, settings: CameraSettings) -> Camera:
+    rig = Rig(name, settings)
+    rig.reported_lens, rig.reported_mount = _LENSES[name], mount_matrix(_MOUNTS[name])
+    return rig.camera((rig.file_lens or _LENSES[name]).size)
+
+
+def field_of(settings: Settings) -> tuple[Layout, Look]:
+    """Training pictures draw their looks from other seeds."""
+    sim, spacing_m = settings.sim, settings.lane.row_spacing_m
+    layout = Layout(
+        spacing_m, end_m=sim.length_m if sim.scenario == "row_end" else math.inf, sway_m=1.5 * (sim.scenario == "curve")
+    )
+    return layout, random_look(np.random.default_rng([sim.seed, 2]), _CROPS.get(sim.scenario, sim.scenario), spacing_m)
+
+
+def real_materials(settings: Settings) -> tuple[Materials, Pixels | None]:
+    """The real film to lay out, and a mosaic of real soil photos, a metre each, if the settings name them."""
+    sim = settings.sim
+    materials = Materials(film=film_cutouts(read_box_set(Path(sim.film_photos), ["film"])) if sim.film_photos else ())
+    if not sim.soil_photos:
+        return materials, None
+    pattern = Path(sim.soil_photos)
+    files = (
+        list_pictures(pattern)
+        if pattern.exists()
+        else sorted(pattern.parent.glob(pattern.name)) or list_pictures(pattern)
+    )
+    photos = [
+        cv2.resize(read_picture(files[index % len(files)]), (448, 448), interpolation=cv2.INTER_AREA)
+        for index in range(9)
+    ]
+    return materials, np.vstack([np.hstack(photos[start : start + 3]) for start in (0, 3, 6)])

@@ -1,0 +1,81 @@
+"""A training run from its recipe to a scored bundle."""
+
+import csv
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from accelerate import PartialState
+
+from fieldbot_core.errors import InputError
+from fieldbot_core.schema import flatten, write_tree
+from fieldbot_perception.bundle import load_bundle
+from fieldbot_perception.training.checkpoints import History
+from fieldbot_perception.training.export import export_bundle, write_manifest
+from fieldbot_perception.training.loop import LAST, fit
+from fieldbot_perception.training.recipe import Recipe, data_folder, load_recipe
+from fieldbot_perception.training.tasks import make_task
+from fieldbot_tools.evaluation import evaluate_model
+from fieldbot_tools.reports import plots
+from fieldbot_tools.reports.console import print_figures
+from fieldbot_tools.sim.generated import write_generated_sets
+
+RECIPE_FILE, BUNDLE = "recipe.yaml", "bundle"
+
+
+def train_into(run: Path, recipe: Recipe, resume: bool, workers: int) -> None:
+    processes = PartialState()
+    for source in (*recipe.train, *recipe.test):
+        data_folder(source.path)
+    _check_folder(run, recipe, resume)
+    processes.wait_for_everyone()
+    if processes.is_main_process:
+        run.mkdir(parents=True, exist_ok=True)
+        write_tree(recipe.model_dump(mode="json"), run / RECIPE_FILE)
+        write_generated_sets(recipe, run)
+    processes.wait_for_everyone()
+    task = make_task(recipe, run)
+    fit(task, recipe, run, workers, partial(_write_curves, run, task.metric))
+    if not processes.is_main_process:
+        return
+    bundle = run / BUNDLE
+    difference = export_bundle(task, recipe, bundle)
+    scores = {
+        source.name: {
+            name: round(value, 4)
+            for name, value in evaluate_model(str(bundle), data_folder(source.path), negative=source.negative).items()
+        }
+        for source in recipe.test
+    }
+    write_manifest(load_bundle(bundle).manifest.model_copy(update={"scores": scores}), bundle)
+    print_figures(scores | {"difference from torch": f"{difference:.1e}", "bundle": bundle})
+
+
+def _check_folder(run: Path, recipe: Recipe, resume: bool) -> None:
+    """A folder without a checkpoint or a bundle, left by a start that failed, is simply used again."""
+    if not (run / RECIPE_FILE).exists():
+        if run.exists() and any(run.iterdir()):
+            raise InputError(f"{run} is not empty and holds no training run; choose another folder")
+    elif (run / LAST).exists() or (run / BUNDLE).exists():
+        if not resume:
+            raise InputError(f"{run} already holds a run; pass --resume, or choose another folder")
+        old, new = (
+            flatten(each.model_dump(exclude={"compile", "test"}))
+            for each in (load_recipe(str(run / RECIPE_FILE)), recipe)
+        )
+        if changed := [name for name in new if new[name] != old[name]]:
+            raise InputError(
+                f"{run} was started with another {changed[0]}; resume it with: fieldbot train {run / RECIPE_FILE} --out {run} --resume"
+            )
+
+
+def _write_curves(run: Path, metric: str, history: History) -> None:
+    with (run / "curves.csv").open("w", newline="") as file:
+        writer = csv.DictWriter(file, list(history[0]))
+        writer.writeheader()
+        writer.writerows(history)
+    epochs, losses, scores = (np.array([row[name] for row in history]) for name in ("epoch", "loss", "score"))
+    (run / "curves.png").write_bytes(
+        plots.png(plots.curves("epoch", epochs, {"training loss": losses, f"held-out {metric}": scores}))
+    )
+    print(f"epoch {epochs[-1]}: loss {losses[-1]:.4f}, held-out {metric} {scores[-1]:.4f}", flush=True)

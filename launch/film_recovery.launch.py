@@ -1,0 +1,9 @@
+"""Steers, finds film and picks it up."""
+
+from launch import LaunchDescription
+
+from fieldbot_tools.launching import launch_description
+
+
+def generate_launch_description() -> LaunchDescription:
+    return launch_description("film_recovery")

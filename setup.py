@@ -1,0 +1,60 @@
+"""Serves both colcon and pip."""
+
+from glob import glob
+
+from setuptools import find_packages, setup
+
+setup(
+    name="fieldbot",
+    version="0.1.0",
+    description="Steers a tractor between crop rows and picks up mulch film, with one camera each and a small CPU.",
+    license="Apache-2.0",
+    python_requires=">=3.10",
+    packages=find_packages(include=["fieldbot_*"]),
+    package_data={
+        "fieldbot_core.ros": ["*.xml"],
+        "fieldbot_perception": ["weights/*/*"],
+        "fieldbot_perception.training": ["recipes/*.yaml"],
+        "fieldbot_tools.reports": ["*.j2"],
+    },
+    data_files=[
+        ("share/ament_index/resource_index/packages", ["resource/fieldbot"]),
+        ("share/fieldbot", ["package.xml"]),
+        ("share/fieldbot/launch", glob("launch/*.launch.py")),
+        ("share/fieldbot/config", glob("config/*.*") + glob("fieldbot_core/ros/*.xml")),
+        # ROS looks for executables here, while entry points go on the PATH.
+        ("lib/fieldbot", glob("scripts/*")),
+    ],
+    entry_points={"console_scripts": ["fieldbot = fieldbot_tools.cli.main:main"]},
+    install_requires=[
+        "jinja2>=3",
+        "matplotlib>=3.7",
+        "numpy>=1.21",
+        "onnxruntime>=1.18",
+        "opencv-python-headless>=4.8",
+        "pillow>=9",
+        "psutil>=5.9",
+        "pydantic>=2.6",
+        "pyyaml>=5.4",
+        "rich>=13",
+        "rosbags>=0.11",
+        "rosbags-image>=0.10",
+        "ruamel.yaml>=0.17",
+        "typer>=0.12",
+    ],
+    extras_require={
+        "ros-wheels": ["ros-jazzy-rclpy", "ros-jazzy-rmw-fastrtps-cpp", "ros-jazzy-common-interfaces"],
+        "train": [
+            "accelerate",
+            "faster-coco-eval",
+            "onnx",
+            "onnxscript",
+            "safetensors",
+            "timm",
+            "torch>=2.14",
+            "torchvision",
+        ],
+        "test": ["hypothesis", "import-linter", "mcap", "mypy", "pytest", "ruff", "types-psutil", "types-PyYAML"],
+    },
+    zip_safe=False,
+)
