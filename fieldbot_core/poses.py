@@ -3,7 +3,7 @@
 import bisect
 import math
 from collections import deque
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -15,6 +15,7 @@ MAX_POSES = 5000
 MAX_GAP_S = 0.5
 """Odometry messages further apart are not interpolated."""
 MAX_EXTRAPOLATION_S = 0.15
+_MAX_SPEED_M_S = 12.0
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,15 @@ def turn_between(start: Pose, end: Pose) -> float:
     return math.remainder(end.yaw_rad - start.yaw_rad, math.tau)
 
 
+def _with_motion(last: Pose, pose: Pose) -> Pose:
+    """Some odometry leaves its twist at zero. A leap is not taken for motion."""
+    elapsed_s = pose.stamp_s - last.stamp_s
+    speed = float(last.to_base(np.array([pose.x_m, pose.y_m]))[0]) / elapsed_s
+    if math.hypot(pose.x_m - last.x_m, pose.y_m - last.y_m) > _MAX_SPEED_M_S * elapsed_s or elapsed_s > MAX_GAP_S:
+        return pose
+    return replace(pose, speed_m_s=speed, yaw_rate_rad_s=turn_between(last, pose) / elapsed_s)
+
+
 class PoseHistory:
     """The last seconds of odometry."""
 
@@ -69,6 +79,8 @@ class PoseHistory:
             if self._poses[-1].stamp_s - pose.stamp_s < MAX_GAP_S:
                 return
             self._poses.clear()  # The clock went back, as when a bag loops.
+        if self._poses and not (pose.speed_m_s or pose.yaw_rate_rad_s):
+            pose = _with_motion(self._poses[-1], pose)
         self._poses.append(pose)
         while pose.stamp_s - self._poses[0].stamp_s > HISTORY_S:
             self._poses.popleft()

@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any, TypeVar, get_args
 
 from pydantic import BaseModel, ConfigDict, ValidationError
-from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
 
 from fieldbot_core.errors import InputError
 
@@ -95,7 +96,7 @@ def fields(model: type[BaseModel], prefix: str = "") -> Iterator[tuple[str, Any]
     """Every leaf of the schema: its dotted name and its pydantic field."""
     for name, field in model.model_fields.items():
         kinds = (field.annotation, *get_args(field.annotation))
-        section = next((kind for kind in kinds if hasattr(kind, "model_fields")), None)
+        section: Any = next((kind for kind in kinds if hasattr(kind, "model_fields")), None)
         yield from fields(section, f"{prefix}{name}.") if section else [(prefix + name, field)]
 
 

@@ -63,7 +63,9 @@ class SteeringSettings(Section):
 
 
 class VehicleSettings(Section):
-    kind: Literal["ackermann", "differential"] = Field(default="ackermann", description="How the machine steers.")
+    kind: Literal["ackermann", "differential"] = Field(
+        default="ackermann", description="`ackermann` or `differential`."
+    )
     wheelbase_m: float = Field(default=2.0, gt=0, description="Ackermann: between the axles.")
     max_steer_deg: float = Field(default=30.0, gt=0, lt=90, description="Ackermann: largest wheel angle.")
     max_steer_rate_deg_s: float = Field(default=30.0, gt=0, description="Ackermann: fastest change of that angle.")
@@ -84,7 +86,7 @@ class FrameSettings(Section):
 
 
 class PickupSettings(Section):
-    tool: Literal["suction", "gantry"] = Field(default="suction", description="What picks the film up.")
+    tool: Literal["suction", "gantry"] = Field(default="suction", description="`suction` or `gantry`.")
     merge_m: float = Field(default=0.05, gt=0, description="Sightings this close together are one scrap.")
     strip_m: float = Field(default=0.3, ge=0.05, description="A longer strip gets a pick point for each such length.")
     odom_wait_s: float = Field(default=0.3, ge=0, le=2, description="How long a picture waits for its odometry.")
@@ -140,7 +142,8 @@ class ReplaySettings(Section):
 
 class SimSettings(Section):
     scenario: Literal["seedlings", "canopy", "stubble", "curve", "row_end", "film"] = Field(
-        default="film", description="The field. `film` is stubble with scraps to pick."
+        default="film",
+        description="`seedlings`, `canopy`, `stubble`, `curve`, `row_end`, or `film`: stubble with scraps to pick.",
     )
     seed: int = Field(default=0, ge=0, description="Chooses the field's look and the noise.")
     length_m: float = Field(default=40.0, gt=0, le=100_000, description="The distance to drive.")

@@ -51,7 +51,7 @@ def paper_rule(found: Floats, true: Floats) -> Floats:
 
 
 def judge(sample: BoxSample, boxes: Boxes, rule: Rule = iou_rule) -> tuple[Floats, Floats]:
-    """Each box's verdict, and the indices of the objects that no box found. An object is found once, by the best box."""
+    """Each box's verdict, and the objects that no box found. An object is found once, by the best box."""
     overlap = rule(boxes.corners, sample.corners) * (boxes.class_ids[:, None] == sample.class_ids)
     inside = intersections(boxes.corners, sample.corners[sample.class_ids == IGNORED]) / areas(boxes.corners)[:, None]
     verdicts = np.where((inside >= 0.5).any(axis=1), NEITHER, FALSE_ALARM)

@@ -44,7 +44,8 @@ def evaluate_model(
             detector, Picture(0, read_picture(samples[0].picture)), out / "feature_maps"
         )
     raw = [(sample, detector.candidates(Picture(0, read_picture(sample.picture)))) for sample in samples]
-    scores = {"pictures": len(samples), "min_score": thresholds.score} | _box_scores(raw, thresholds, len(classes))
+    scores: dict[str, Any] = {"pictures": len(samples), "min_score": thresholds.score}
+    scores |= _box_scores(raw, thresholds, len(classes))
     if grid:  # Equal thresholds are ordinary suppression.
         pairs = itertools.combinations_with_replacement(_GRID_IOUS, 2)
         tried = {

@@ -51,7 +51,7 @@ def plan_profile(
     bag: Path | None = None,
     replayed: str | None = None,
 ) -> Plan:
-    """`out` is the folder for a simulation's report or a replay's map; `replayed` is the profile that a bag goes through."""
+    """`out` takes a simulation's report or a replay's map; `replayed` is the profile that a bag goes through."""
     if profile not in PROFILES:
         raise InputError(f"{profile!r} is not a profile; choose from {', '.join(PROFILES)}")
     if profile == "sim":
@@ -106,7 +106,7 @@ def _with_folder(settings: Settings, profile: str, out: Path | None, overwrite: 
 
 
 def _sealed(nodes: dict[str, Tree], namespace: str, profile: str) -> Plan:
-    """Under a namespace, a clock and transforms of its own and on this host alone, so that it cannot drive a real machine."""
+    """With its own namespace, clock and transforms, on this host alone: it cannot drive a real machine."""
     nodes = {
         name: parameters | {"use_sim_time": name not in ("simulator", "player")} for name, parameters in nodes.items()
     }

@@ -65,7 +65,8 @@ def _check_folder(run: Path, recipe: Recipe, resume: bool) -> None:
         )
         if changed := [name for name in new if new[name] != old[name]]:
             raise InputError(
-                f"{run} was started with another {changed[0]}; resume it with: fieldbot train {run / RECIPE_FILE} --out {run} --resume"
+                f"{run} was started with another {changed[0]}; "
+                f"resume it with: fieldbot train {run / RECIPE_FILE} --out {run} --resume"
             )
 
 

@@ -29,9 +29,16 @@ _ALIASES = {"8UC1": "mono8", "8UC3": "bgr8", "8UC4": "bgra8", "uyvy": "yuv422", 
 def node_converter() -> Converter:
     if find_spec("cv_bridge") is None:
         return image_to_cvimage
-    from cv_bridge import CvBridge
+    try:
+        from cv_bridge import CvBridge
 
-    converter: Converter = CvBridge().imgmsg_to_cv2
+        converter: Converter = CvBridge().imgmsg_to_cv2
+        converter(_flat(SimpleNamespace(encoding="rgb8", data=np.zeros((2, 2, 3), np.uint8), is_bigendian=0)), "bgr8")
+    except (ImportError, AttributeError, KeyError, SystemError) as error:
+        raise InputError(
+            f"cv_bridge does not work with NumPy {np.__version__} and OpenCV {cv2.__version__}; "
+            "install Fieldbot with: pip install -c constraints-ros.txt ."
+        ) from error
     return converter
 
 

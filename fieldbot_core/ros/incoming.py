@@ -1,6 +1,7 @@
 """Messages as values. rclpy's messages and those read from a bag have the same attributes, and both serve."""
 
 import math
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -11,7 +12,7 @@ from fieldbot_core.errors import InputError
 from fieldbot_core.lens import Lens
 from fieldbot_core.poses import Pose
 from fieldbot_core.ros.outgoing import BOX_COLUMNS, GANTRY_JOINTS
-from fieldbot_core.values import Boxes, Drive, Fix, Floats, Lane, PickTarget, Trajectory, Valves
+from fieldbot_core.values import Boxes, Drive, Fix, Floats, Lane, PickTarget, ToolCommand, Trajectory, Valves
 
 
 def seconds(stamp: Any) -> float:
@@ -129,5 +130,5 @@ def trajectory(message: Any) -> Trajectory:
     )
 
 
-TOOL_COMMANDS = {"target": target, "valves": valves, "trajectory": trajectory}
+TOOL_COMMANDS: dict[str, Callable[[Any], ToolCommand]] = {"target": target, "valves": valves, "trajectory": trajectory}
 """Readers by the last part of the topic's name."""

@@ -1,4 +1,4 @@
-"""Values as message fields. These are plain dicts, so that rclpy and a bag writer fill their messages from one source."""
+"""Values as message fields. They are plain dicts, which fill both rclpy's messages and a bag's."""
 
 import math
 from typing import Any

@@ -27,23 +27,25 @@ class Gantry:
         typical_move_s = float(move_time(np.zeros(1), np.array([settings.width_m / 3]), settings))
         self.service_s = typical_move_s + _SLACK_S + settings.grip_s + settings.cycle_s
         self._delays_s = settings.grip_s + np.arange(0, _HORIZON_S, TICK_S / 2)
+        self._aim: Floats = np.zeros(2)
         self._motion = grip(-1e9, np.array([settings.x_m, settings.y_m]), settings)
 
     def act(self, pose: Pose, points: Floats) -> Action:
         settings, now_s = self._settings, pose.stamp_s
         paths = paths_in_base(pose, points, self._delays_s)
-        inside = ((paths >= (self.rear_m, self.right_m)) & (paths <= (self.front_m, self.left_m))).all(axis=-1)
-        action = Action(passed_over=np.flatnonzero(inside[:, 0]).tolist())
+        inside = np.asarray(((paths >= (self.rear_m, self.right_m)) & (paths <= (self.front_m, self.left_m))).all(-1))
+        action = Action()
         if 0 <= now_s - self._motion.stamp_s < self._motion.times_s[-1]:
-            return action
+            others = np.linalg.norm(points - self._aim, axis=1) > settings.tolerance_m
+            return Action(passed_over=np.flatnonzero(inside.any(axis=1) & others).tolist())
         head = self._motion.positions[-1, :2]
         leaving = np.argsort(-inside[:, ::-1].argmax(axis=1) + inside.argmax(axis=1) * 1e-3, kind="stable")
         candidates = [index for index in leaving.tolist() if inside[index].any()][:_MOST_CANDIDATES]
         first = self._first_pick(head, paths, inside, candidates)
         if first is None:
-            return Action()
+            return action
         index, moment = first
-        spot = paths[index, moment]
+        spot, self._aim = paths[index, moment], points[index]
         if not self._is_under(head, spot):
             self._motion = move(now_s, head, spot, settings)
         elif self._is_nearest_now(head, paths[index]):

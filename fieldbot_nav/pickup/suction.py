@@ -1,6 +1,6 @@
 """A line of nozzles across the machine.
 
-A valve opens by where the scrap is about to be, not by a timetable, so a change of speed or direction needs no new plan.
+A valve opens by where the scrap is about to be, not by a timetable, so a change of speed needs no new plan.
 """
 
 import numpy as np

@@ -7,12 +7,12 @@ from torch import Tensor, nn
 from torchvision.models.detection import FasterRCNN
 from torchvision.models.detection.anchor_utils import AnchorGenerator
 from torchvision.models.detection.image_list import ImageList
-from torchvision.ops import MultiScaleRoIAlign, box_area, roi_pool
+from torchvision.ops import MultiScaleRoIAlign, box_area, clip_boxes_to_image, nms, roi_pool
 
 from fieldbot_perception.models.backbones import Backbone
 
 _WIDTH = 256
-_PROPOSALS = 300
+_CANDIDATES, _PROPOSALS = 1000, 300
 _SHOWN_MAPS = 36
 
 
@@ -41,9 +41,8 @@ class FasterRcnn(nn.Module):
             classes + 1,
             rpn_anchor_generator=AnchorGenerator((tuple(anchor_sizes),), ((0.5, 1.0, 2.0),)),
             box_roi_pool=_RoiPool(["0"], 7, 0),
-            rpn_pre_nms_top_n_train=1000,
+            rpn_pre_nms_top_n_train=_CANDIDATES,
             rpn_post_nms_top_n_train=_PROPOSALS,
-            rpn_post_nms_top_n_test=_PROPOSALS,
             box_batch_size_per_image=64,
         )
         self.rpn, self.heads = parts.rpn, parts.roi_heads
@@ -62,7 +61,7 @@ class FasterRcnn(nn.Module):
     def detect(self, features: Tensor) -> tuple[Tensor, Tensor]:
         """Before suppression. Each proposal gives the box of its likeliest class."""
         maps, images = self._prepare(features)
-        proposals, _ = self.rpn(images, maps)
+        proposals = [self._propose(maps["0"], images)]
         logits, offsets = self.heads.box_predictor(
             self.heads.box_head(self.heads.box_roi_pool(maps, proposals, images.image_sizes))
         )
@@ -84,8 +83,19 @@ class FasterRcnn(nn.Module):
         _, head_losses = self.heads(maps, proposals, images.image_sizes, targets)
         return torch.stack([loss.float() for loss in (rpn_losses | head_losses).values()]).sum()
 
+    def _propose(self, features: Tensor, images: ImageList) -> Tensor:
+        """As the RPN does, but always the same number of boxes, so that the graph can be exported."""
+        (logits,), (offsets,) = self.rpn.head([features])
+        scores, best = logits.permute(0, 2, 3, 1).flatten().sigmoid().topk(min(_CANDIDATES, logits.numel()))
+        anchors = self.rpn.anchor_generator(images, [features])[0]
+        boxes = self.rpn.box_coder.decode_single(offsets.permute(0, 2, 3, 1).reshape(-1, 4)[best], anchors[best])
+        boxes = clip_boxes_to_image(boxes, images.image_sizes[0])
+        survives = torch.zeros_like(scores).scatter(0, nms(boxes, scores, self.rpn.nms_thresh), 1.0)
+        chosen: Tensor = boxes[(scores + survives).topk(min(_PROPOSALS, len(scores))).indices]
+        return chosen
+
     def _prepare(self, features: Tensor) -> tuple[dict[str, Tensor], ImageList]:
-        """torchvision takes the anchors' stride from the pictures' size by whole division, so it gets a multiple of 16."""
+        """torchvision finds the anchors' stride by whole division, so it is told a size that divides by 16."""
         count, _, rows, columns = map(int, features.shape)
         return {"0": self.neck(features)}, ImageList(
             features.new_empty(count, 0, rows * 16, columns * 16), [(rows * 16, columns * 16)] * count

@@ -1,7 +1,7 @@
 """A one-stage detector for one CPU core: an ImageNet trunk, a top-down neck and one head at stride 8."""
 
 import logging
-from typing import Any
+from typing import Any, cast
 
 import timm
 import torch
@@ -23,10 +23,10 @@ class SmallDetector(nn.Module):
         super().__init__()
         logging.getLogger("timm").setLevel(logging.ERROR)
         try:
-            self.trunk: Any = timm.create_model(trunk, pretrained, features_only=True, out_indices=(1, 2, 3, 4))
+            self.trunk = timm.create_model(trunk, pretrained, features_only=True, out_indices=(1, 2, 3, 4))
         except (RuntimeError, OSError) as error:
             raise InputError(f"cannot load the trunk {trunk}: {error}") from error
-        channels = self.trunk.feature_info.channels()[:0:-1]
+        channels = cast(Any, self.trunk).feature_info.channels()[:0:-1]
         self.laterals = nn.ModuleList(
             nn.Sequential(nn.Conv2d(inputs, width, 1, bias=False), nn.BatchNorm2d(width))
             for inputs, width in zip(channels, _WIDTHS, strict=True)

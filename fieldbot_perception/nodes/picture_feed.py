@@ -15,7 +15,7 @@ Process = Callable[[Picture, Any], Callable[[Pixels], None]]
 
 
 class PictureFeed:
-    """Feeds a stage. Before each result it sends `<stage>/picture_info`, so that a calibration's size can be checked."""
+    """Feeds a stage. Each result follows a `<stage>/picture_info`, against which a calibration is checked."""
 
     def __init__(self, node: StageNode, stage: str, camera: str, process: Process) -> None:
         self._node, self._process = node, process

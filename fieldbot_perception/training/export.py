@@ -5,11 +5,13 @@ import hashlib
 import logging
 import warnings
 from pathlib import Path
+from typing import Any
 
 import numpy as np
-import onnx
 import torch
+import torchvision  # noqa: F401 - registers its operators
 from onnx import TensorProto, helper, numpy_helper
+from onnxscript import opset18
 
 from fieldbot_core.schema import write_tree
 from fieldbot_perception.backends.onnx_runtime import OnnxRuntime
@@ -18,7 +20,7 @@ from fieldbot_perception.training.recipe import Recipe
 from fieldbot_perception.training.task import TrainingTask
 
 TOLERANCE = 1e-3
-"""The largest difference from torch, as a share of an output's range."""
+"""The largest difference from torch: in a probability, or in a corner as a share of the picture."""
 
 
 def export_bundle(task: TrainingTask, recipe: Recipe, folder: Path) -> float:
@@ -44,23 +46,28 @@ def export_bundle(task: TrainingTask, recipe: Recipe, folder: Path) -> float:
 
     with torch.no_grad():
         expected = network(torch.from_numpy(planes)[None])
-    pairs = zip(
-        OnnxRuntime(load_bundle(folder), 1)(planes),
-        expected if isinstance(expected, tuple) else [expected],
-        strict=True,
-    )
-    # A percentile, because two nearly equal scores may swap places as a peak.
-    difference = max(
-        np.percentile(np.abs(got - want[0].numpy()), 99) / max(1, want.abs().max().item()) for got, want in pairs
+    difference = _difference(
+        [torch.from_numpy(output) for output in OnnxRuntime(load_bundle(folder), 1)(planes)], expected
     )
     if not difference <= TOLERANCE:
         (folder / MANIFEST_FILE).unlink()
         raise RuntimeError(f"the exported model differs from torch by {difference:.2g}")
-    return float(difference)
+    return difference
 
 
 def write_manifest(manifest: Manifest, folder: Path) -> None:
     write_tree(manifest.model_dump(mode="json"), folder / MANIFEST_FILE)
+
+
+def _difference(outputs: list[torch.Tensor], expected: Any) -> float:
+    if not isinstance(expected, tuple):
+        return float((outputs[0] - expected[0]).abs().max())
+    # Candidates with nearly equal scores may change places, or fall either side of a cut.
+    scale = expected[0].abs().max()
+    got, want = (
+        torch.cat([corners / scale, scores], 1) for corners, scores in (outputs[:2], (expected[0][0], expected[1][0]))
+    )
+    return float(torch.cdist(got, want, p=torch.inf).amin(1).quantile(0.9))
 
 
 def _round_weights(network: torch.nn.Module) -> set[str]:
@@ -71,7 +78,13 @@ def _round_weights(network: torch.nn.Module) -> set[str]:
     return set(kernels)
 
 
-def _to_onnx(network: torch.nn.Module, example: torch.Tensor, task: TrainingTask, halved: set[str]) -> onnx.ModelProto:
+def _roi_pool(features: Any, boxes: Any, scale: float, rows: int, columns: int) -> Any:
+    """onnxscript's own translation expects other arguments. The second result, torch's argmax, is never used."""
+    pooled = opset18.MaxRoiPool(features, boxes, pooled_shape=[rows, columns], spatial_scale=scale)
+    return pooled, opset18.Cast(pooled, to=TensorProto.INT32)
+
+
+def _to_onnx(network: torch.nn.Module, example: torch.Tensor, task: TrainingTask, halved: set[str]) -> Any:
     """Batch norm stays unfolded and weights keep their torch names, so the bundle holds the whole network.
 
     ONNX Runtime folds the casts and the batch norms when it loads the model.
@@ -87,11 +100,12 @@ def _to_onnx(network: torch.nn.Module, example: torch.Tensor, task: TrainingTask
             output_names=list(task.outputs),
             opset_version=18,
             dynamic_shapes=(sides,) if task.any_size else None,
+            custom_translation_table={torch.ops.torchvision.roi_pool.default: _roi_pool},
             optimize=False,
             verbose=False,
         )
     assert program is not None
-    model: onnx.ModelProto = program.model_proto
+    model: Any = program.model_proto
     graph = model.graph
     for weight in graph.initializer:
         if (name := weight.name) in halved:

@@ -91,6 +91,7 @@ def fit(task: TrainingTask, recipe: Recipe, run: Path, workers: int, on_epoch: C
                 save_checkpoint(run / LAST, network, history, optimiser)
                 on_epoch(history)
     accelerator.wait_for_everyone()
+    network._compiled_call_impl = None  # The exporter needs the plain module back.
     load_checkpoint(run / BEST, network.cpu())
     _validate(task)  # A task may take its thresholds from the held-out pictures.
 

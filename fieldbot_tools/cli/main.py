@@ -5,7 +5,7 @@ import sys
 import typer
 
 from fieldbot_core.errors import InputError
-from fieldbot_tools.cli import bench, driving, models, training
+from fieldbot_tools.cli import bench, driving, models, reference, training
 
 app = typer.Typer(
     help="Steer between crop rows and pick up mulch film.",
@@ -24,6 +24,7 @@ for command in (
 ):
     app.command()(command)
 app.command("eval")(models.evaluate)
+app.command()(reference.settings)
 app.add_typer(bench.app, name="bench")
 
 _TRAINING_PACKAGES = (

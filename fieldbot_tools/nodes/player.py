@@ -1,4 +1,4 @@
-"""Plays a recording's pictures and odometry at their own pace. Its other topics, commands included, stay in the file."""
+"""Plays a recording's pictures and odometry at their own pace, and none of its commands."""
 
 import time
 from pathlib import Path

@@ -24,7 +24,7 @@ def camera_topics(topics: Topics, settings: Settings, cameras: Sequence[str], lo
     if not distinct:
         raise InputError(f"the bag has no pictures; its topics are {', '.join(topics) or 'none'}")
     choices = f"the bag has {', '.join(pictures)}"
-    chosen = {}
+    chosen: dict[str, str] = {}
     for camera in cameras:
         if wanted := getattr(settings, camera).topic:
             found = named(topics, wanted, (IMAGE, COMPRESSED)) or named(topics, f"{wanted}/compressed", (COMPRESSED,))
@@ -34,7 +34,8 @@ def camera_topics(topics: Topics, settings: Settings, cameras: Sequence[str], lo
             found = [topic for topic in distinct if f"/{camera}/" in f"/{topic}"]
         if len(found) > 1:
             raise InputError(f"set {camera}.topic: {choices}")
-        chosen |= dict.fromkeys([camera], found[0]) if found else {}
+        if found:
+            chosen[camera] = found[0]
     if chosen:
         return chosen
     if len(distinct) > 1 or any(f"/{camera}/" in f"/{distinct[0]}" for camera in ("front", "down")):

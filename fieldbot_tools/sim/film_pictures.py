@@ -17,6 +17,7 @@ from fieldbot_tools.sim import scraps
 from fieldbot_tools.sim.field import Layout
 from fieldbot_tools.sim.looks import random_look
 from fieldbot_tools.sim.renderer import Renderer
+from fieldbot_tools.sim.scraps import one_of
 
 SIDE = 416
 
@@ -39,7 +40,7 @@ def film_picture(rng: np.random.Generator, materials: Materials) -> tuple[Pixels
     boxes = np.empty((0, 4))
     for _ in range(rng.integers(0, 6)):
         real = materials.film and rng.uniform() < 0.5
-        sprite = materials.film[rng.integers(len(materials.film))] if real else scraps.torn_film(rng)
+        sprite = one_of(rng, materials.film) if real else scraps.torn_film(rng)
         boxes = np.vstack([boxes, _lay(rng, canvas, sprite, (18, 170), shadow, boxes)])
     for _ in range(rng.integers(0, 4)):
         _lay(rng, canvas, scraps.straw(rng), (30, 90), shadow, np.empty((0, 4)))
@@ -50,11 +51,7 @@ def look_alike(rng: np.random.Generator, materials: Materials, soil: Pixels) -> 
     """Lint, or a stone."""
     if rng.uniform() < 0.45:
         return scraps.stone(rng, soil)
-    return (
-        materials.lint[rng.integers(len(materials.lint))]
-        if materials.lint and rng.uniform() < 0.65
-        else scraps.lint_tuft(rng)
-    )
+    return one_of(rng, materials.lint) if materials.lint and rng.uniform() < 0.65 else scraps.lint_tuft(rng)
 
 
 def _lay(
@@ -71,7 +68,7 @@ def _lay(
 
 
 def _soil_photo(rng: np.random.Generator, soils: Sequence[Pixels]) -> Pixels:
-    photo = soils[rng.integers(len(soils))]
+    photo = one_of(rng, soils)
     side = int(min(photo.shape[:2]) * rng.uniform(0.25, 1))
     top, left = (rng.integers(0, extent - side + 1) for extent in photo.shape[:2])
     crop = np.rot90(photo[top : top + side, left : left + side], int(rng.integers(4)))

@@ -32,8 +32,9 @@ def simulate(
     started = False
     while not world.over:
         shots, now_s = world.step(), world.now_s
-        for event in (world.odometry(), *shots):
-            pipeline.add(event, now_s)
+        pipeline.add(world.odometry(), now_s)
+        for shot in shots:
+            pipeline.add(shot, now_s)
         if sensors:
             _record(sensors, world, shots, settings)
         wishes = pipeline.tick(now_s, gate.engaged)

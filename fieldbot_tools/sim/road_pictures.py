@@ -17,6 +17,7 @@ from fieldbot_perception.datasets import ROAD, UNKNOWN
 from fieldbot_tools.sim.field import Layout
 from fieldbot_tools.sim.looks import CROPS, Look, random_look
 from fieldbot_tools.sim.renderer import Renderer
+from fieldbot_tools.sim.scraps import one_of
 from fieldbot_tools.sim.soil import TILE_PX
 
 ROAD_SHARE = 0.6
@@ -61,7 +62,7 @@ def _random_camera(rng: np.random.Generator, look: Look, spacing_m: float) -> Ca
 
 
 def _soil_photo(rng: np.random.Generator, soils: Sequence[Pixels], look: Look) -> Pixels:
-    photo = np.rot90(soils[rng.integers(len(soils))], int(rng.integers(4)))
+    photo = np.rot90(one_of(rng, soils), int(rng.integers(4)))
     side = TILE_PX // int(rng.integers(1, 3))
     tile = cv2.resize(np.ascontiguousarray(photo), (side, side), interpolation=cv2.INTER_AREA)
     tile = cv2.copyMakeBorder(tile, 0, TILE_PX - side, 0, TILE_PX - side, cv2.BORDER_REFLECT)

@@ -15,6 +15,10 @@ SIDE = 128
 _MIN_CUTOUT_PX = 28
 
 
+def one_of(rng: np.random.Generator, pictures: Sequence[Pixels]) -> Pixels:
+    return pictures[int(rng.integers(len(pictures)))]
+
+
 def torn_film(rng: np.random.Generator) -> Pixels:
     """Clear, white or black; crumpled and soiled; sometimes a strip, sometimes half buried."""
     shape = _strip(rng) if rng.uniform() < 0.25 else _blob(rng, ragged=0.3, corners=int(rng.integers(6, 22)))
@@ -22,7 +26,7 @@ def torn_film(rng: np.random.Generator) -> Pixels:
     creases = np.abs(noise(rng, SIDE, 6)) + 0.6 * np.abs(
         cv2.resize(noise(rng, SIDE, 16)[: SIDE // stretch], (SIDE, SIDE))
     )
-    relief = cv2.Sobel(creases, cv2.CV_32F, 1, 0)
+    relief: Floats = cv2.Sobel(creases, cv2.CV_32F, 1, 0)
     relief /= relief.std()
     glints = np.clip(relief - rng.uniform(0.9, 1.8), 0, 1)
     grey, opacity = [((185, 235), (0.35, 0.7)), ((190, 245), (0.85, 1)), ((15, 50), (0.92, 1))][
@@ -148,6 +152,6 @@ def _filled(rng: np.random.Generator, outline: Floats, ragged: float) -> Floats:
 
 
 def _sprite(bgr: Floats, alpha: Floats) -> Pixels:
-    sprite = np.clip(np.dstack([bgr, alpha * 255]), 0, 255).astype(np.uint8)
+    sprite: Pixels = np.clip(np.dstack([bgr, alpha * 255]), 0, 255).astype(np.uint8)
     x1, y1, x2, y2 = extent(sprite).astype(int)
     return sprite[y1:y2, x1:x2] if x2 > x1 else sprite

@@ -19,7 +19,7 @@ def noise(rng: np.random.Generator, size: int, cells: int) -> Floats:
 def soil_tile(rng: np.random.Generator, look: Look) -> Pixels:
     rough = rng.uniform(0.03, 0.16)
     shade = sum(noise(rng, TILE_PX, cells) * rough * rng.uniform(0.2, 1) for cells in (12, 40, 100, 256))
-    tile = np.clip(np.exp(shade)[..., None] * look.soil_bgr, 0, 255).astype(np.uint8)
+    tile: Pixels = np.clip(np.exp(shade)[..., None] * look.soil_bgr, 0, 255).astype(np.uint8)
     for x, y in rng.integers(0, TILE_PX, (int(2500 * rng.uniform() ** 2), 2)).tolist():
         radius = 1 + int(rng.exponential(0.9))
         cv2.circle(tile, (x + 1, y + 1), radius, (look.soil_bgr * 0.55).tolist(), -1)

@@ -25,6 +25,8 @@ _START_S = 1000.0
 _CLEAR_M = 4.0
 """No film lies this near the start or the end, so every scrap passes both camera and tool."""
 _PATIENCE_S = 3.0
+_ROAD = 2
+"""The road to drive. Along road 0 the soil's tiles meet, and their seam would mark the line."""
 
 
 class World:
@@ -38,7 +40,7 @@ class World:
         self._renderers = {
             name: Renderer(camera, self._layout, look, sim.seed, soil) for name, camera in self.cameras.items()
         }
-        self._line_m = self._layout.spacing_m / 2 if settings.lane.follow == "row" else 0.0
+        self._line_m = self._layout.spacing_m * (_ROAD + 0.5 * (settings.lane.follow == "row"))
         self._start = Pose(_START_S, 0, self._line_m + sim.start_offset_m, math.radians(sim.start_heading_deg))
         self._vehicle = Vehicle(self._start, sim.steering_lag_s)
 

@@ -1,0 +1,22 @@
+# A starting point: copy it, and put in your own machine's measurements. docs/settings.md lists every setting.
+front:
+  topic: front/image_raw
+  # calibration: front_camera.yaml   # without it, camera_info is used
+  mount: {x_m: 1.8, height_m: 1.7, pitch_deg: 28}   # without it, tf2 is used
+down:
+  topic: down/image_raw
+  mount: {x_m: 0.9, height_m: 1.0, pitch_deg: 90}
+lane:
+  row_spacing_m: 0.76
+  follow: road
+steering:
+  speed_m_s: 1.0
+vehicle:
+  kind: ackermann
+  wheelbase_m: 2.0
+pickup:
+  tool: suction
+suction:
+  x_m: -1.0
+  nozzles: 12
+  pitch_m: 0.08

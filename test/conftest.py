@@ -1,0 +1,27 @@
+import os
+import sys
+
+import hypothesis
+import pytest
+
+from fieldbot_core.ros.dds import LOCALHOST_ONLY
+from fieldbot_tools.cli.main import main
+
+os.environ.update(LOCALHOST_ONLY, ROS_DOMAIN_ID=str(60 + os.getpid() % 40))
+hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+hypothesis.settings.load_profile("seeded")
+
+
+@pytest.fixture
+def fieldbot(monkeypatch, capsys):
+    """Runs the command, checks its exit status, and returns what it printed."""
+
+    def run(*words, status=0):
+        monkeypatch.setattr(sys, "argv", ["fieldbot", *map(str, words)])
+        with pytest.raises(SystemExit) as end:
+            main()
+        printed = capsys.readouterr()
+        assert (end.value.code or 0) == status, printed.err
+        return printed.err if status else printed.out
+
+    return run

@@ -1,0 +1,94 @@
+"""The shipped models' targets, on real pictures that they were not trained on."""
+
+import json
+
+import numpy as np
+import pytest
+
+from fieldbot_core.camera import Camera, mount_matrix
+from fieldbot_core.lens import Lens
+from fieldbot_core.pictures import read_picture
+from fieldbot_core.poses import PoseHistory
+from fieldbot_core.settings import Mount
+from fieldbot_core.values import Picture
+from fieldbot_nav.navigator import Navigator
+from fieldbot_perception.detector import Detector
+from fieldbot_perception.segmenter import Segmenter
+
+from support import DATA, ROOT, needs_data, rows, settings
+
+pytestmark = needs_data
+
+
+def unseen_soil():
+    """The fields that no shipped model was trained on, each photo four ways up."""
+    files = [*DATA.glob("film/soil_residue_1m/images/Ritzville6*"), *DATA.glob("film/soil_stony_cracked/images/*")]
+    assert len(files) == 19
+    return [
+        Picture(0, np.ascontiguousarray(np.rot90(read_picture(file), turns))) for file in files for turns in range(4)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("drive", "source", "frames"), [("caterra", "seq_caterra", 201), ("maize", "seq_maize/1.mp4", 274)]
+)
+def test_one_lane_is_held_on_a_real_drive(fieldbot, tmp_path, drive, source, frames):
+    config = ROOT / "docs" / "drives" / f"{drive}.yaml"
+    fieldbot("replay", DATA / "rows" / source, "--config", config, "--set", "replay.video=false", "--out", tmp_path)
+    summary = json.loads((tmp_path / "summary.json").read_text())
+    assert (summary["frames"], len(rows(tmp_path / "lane.csv")), summary["lane_changes"]) == (frames, frames, 0)
+    assert summary["lane_share"] >= 0.95
+
+
+def test_road_reaches_its_mean_iou_and_keeps_it_under_shear(fieldbot):
+    scores = json.loads(fieldbot("eval", "road", DATA / "rows/crdld/val", "--json"))
+    assert scores["mean_iou"] >= 0.80
+    assert scores["mean_iou_sheared"] >= scores["mean_iou"] - 0.01
+
+
+def test_no_lane_is_reported_on_bare_soil_under_any_mount():
+    segmenter = Segmenter("road")
+    masks = [segmenter.segment(picture) for picture in unseen_soil()]
+    for height_m, pitch_deg in [(0.9, 10), (1.0, 25), (1.7, 28), (1.5, 45), (2.5, 35), (2.0, 80)]:
+        camera = Camera(
+            Lens.from_field_of_view((512, 512), 70), mount_matrix(Mount(height_m=height_m, pitch_deg=pitch_deg))
+        )
+        navigator = Navigator(settings(), PoseHistory())
+        assert [navigator.update(mask, camera).lane for mask in masks] == [None] * len(masks)
+
+
+def test_film_reaches_its_ap50(fieldbot):
+    pytest.importorskip("faster_coco_eval")
+    assert json.loads(fieldbot("eval", "film", DATA / "film/taco_film/val", "--json"))["ap50"] >= 0.60
+
+
+def test_film_raises_at_most_one_false_alarm_in_30_soil_pictures():
+    detector, pictures = Detector("film"), unseen_soil()
+    assert sum(len(detector.detect(picture)) for picture in pictures) <= len(pictures) / 30
+
+
+@pytest.mark.parametrize(
+    ("bag", "topic", "frames"),
+    [
+        ("bag_ros1_compressed/aruco_images.bag", None, 1),
+        ("bag_mcap_converted/aruco", None, 1),
+        ("bag_mcap_converted/aruco/aruco.mcap", None, 1),
+        ("bag_ros1_raw/raw.bag", "/spot/camera/hand_color/image", 1),
+        ("bag_ros1_multi_compressed/compressed.bag", "/spot/camera/frontleft/image", 1),
+        ("bag_sqlite3_converted/spot", "spot/camera/hand_mono/image", 1),
+        ("bag_sqlite3_native/images.bag", None, 3),
+    ],
+)
+def test_bags_from_elsewhere_replay(fieldbot, tmp_path, bag, topic, frames):
+    options = ["--set", "front.mount.height_m=1.5", "--set", "front.mount.pitch_deg=30"]
+    options += [] if "aruco" in bag else ["--set", "front.hfov_deg=70"]
+    options += ["--set", f"front.topic={topic}"] if topic else []
+    fieldbot("replay", DATA / "formats" / bag, "--out", tmp_path, *options)
+    assert len(rows(tmp_path / "lane.csv")) == frames
+
+
+@pytest.mark.parametrize(
+    ("bag", "message"), [("bag_ros1_raw/raw.bag", "set front.topic"), ("bag_mcap_no_images/talker", "no pictures")]
+)
+def test_a_bag_without_one_clear_camera_is_refused(fieldbot, tmp_path, bag, message):
+    assert message in fieldbot("replay", DATA / "formats" / bag, "--out", tmp_path, status=2)

@@ -1,0 +1,153 @@
+import json
+import math
+import shutil
+
+import cv2
+import numpy as np
+import pytest
+from mcap.reader import make_reader
+
+from fieldbot_core.pictures import write_picture
+from fieldbot_core.ros import outgoing
+from fieldbot_tools.recordings.bag_writer import BagWriter
+from fieldbot_tools.recordings.events import Shot
+from fieldbot_tools.recordings.opening import open_recording
+from fieldbot_tools.sim.loop import simulate
+from fieldbot_tools.sim.scenarios import simulated_settings
+
+from support import DOWN_MOUNT, FRONT, FRONT_MOUNT, as_options, field_picture, rows, settings
+
+FRONT_OPTIONS = as_options(FRONT_MOUNT | {"front.hfov_deg": 70})
+
+
+@pytest.fixture(scope="module")
+def simulated(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("simulated")
+    simulate(
+        simulated_settings(settings({"steering.speed_m_s": 1.5, "sim.length_m": 16, "sim.film_per_m2": 2})),
+        folder,
+        record=True,
+    )
+    return folder
+
+
+@pytest.fixture
+def frames(tmp_path):
+    for index, y_m in ((1, 0.0), (2, 0.05), (10, 0.1)):
+        write_picture(tmp_path / "<b>frames" / f"{index}.png", field_picture(y_m))
+    return tmp_path / "<b>frames"
+
+
+def summary(folder):
+    return json.loads((folder / "summary.json").read_text())
+
+
+def test_the_closed_loop_settles_and_picks(simulated):
+    figures = summary(simulated)
+    assert figures["stops"] == []
+    assert figures["cross_track_p95_m"] < 0.03
+    assert figures["picks"]["picked_share"] >= 0.8
+    assert figures["true_film"]["median_error_m"] < 0.015
+    assert "waiting" not in figures["film"]["states"]
+
+
+def test_the_same_seed_gives_the_same_files(fieldbot, tmp_path):
+    for name in "ab":
+        fieldbot("sim", "seedlings", "--seed", 3, "--set", "sim.length_m=1", "--out", tmp_path / name)
+    assert all(
+        (tmp_path / "a" / name).read_bytes() == (tmp_path / "b" / name).read_bytes()
+        for name in ("lane.csv", "track.csv", "report.html")
+    )
+
+
+def test_a_recorded_drive_replays_to_the_same_lane_and_map(fieldbot, simulated, tmp_path):
+    fieldbot("replay", simulated / "sensors", "--config", simulated / "config.yaml", "--out", tmp_path)
+    live, replayed = ([float(row["offset_m"]) for row in rows(folder / "lane.csv")] for folder in (simulated, tmp_path))
+    assert replayed == pytest.approx(live, abs=0.02)
+    live, replayed = (
+        [(float(row["x_m"]), float(row["y_m"])) for row in rows(folder / "film.csv")]
+        for folder in (simulated, tmp_path)
+    )
+    assert np.median([min(math.dist(point, other) for other in replayed) for point in live]) < 0.005
+    assert cv2.VideoCapture(str(tmp_path / "overlay.mp4")).get(cv2.CAP_PROP_FPS) == 10
+    with (tmp_path / "run.mcap").open("rb") as file:
+        topics = {channel.topic for channel in make_reader(file).get_summary().channels.values()}
+    assert topics == {
+        "/odom",
+        "/road/mask",
+        "/road/offset",
+        "/road/path",
+        "/film/boxes",
+        "/film/map",
+        "/planned/target",
+    }
+
+
+def test_a_folder_replays_in_order_without_odometry(fieldbot, frames, tmp_path):
+    (frames / "5.png").write_bytes(b"")
+    fieldbot("replay", frames, "--out", tmp_path / "out", *FRONT_OPTIONS)
+    offsets = [float(row["offset_m"]) for row in rows(tmp_path / "out/lane.csv")]
+    assert offsets == pytest.approx([0, -0.05, -0.1], abs=0.04)
+    assert offsets == sorted(offsets, reverse=True)
+    assert summary(tmp_path / "out")["skipped"] == 1
+    page = (tmp_path / "out/report.html").read_text()
+    assert "&lt;b&gt;frames" in page
+    assert "<b>" not in page
+    assert "http" not in page.partition("base64")[0]
+
+
+def test_the_down_camera_alone_gives_a_film_map(fieldbot, simulated, tmp_path):
+    events = open_recording(simulated / "sensors", None, settings()).events()
+    pictures = [event.picture for event in events if isinstance(event, Shot) and event.camera == "down"]
+    for index, picture in enumerate(pictures[50:80]):
+        write_picture(tmp_path / "down" / f"{index}.png", picture.pixels)
+    options = as_options(DOWN_MOUNT | {"down.hfov_deg": 68, "replay.speed_m_s": 1.5})
+    fieldbot("replay", tmp_path / "down", "--profile", "film_recovery", "--out", tmp_path / "out", *options)
+    film = summary(tmp_path / "out")["film"]
+    assert film["boxes"] > 3 * film["scraps"] > 9
+    assert film["area_m2"] == pytest.approx((2.9 * 1.5 + 1.01) * 1.35, rel=0.02)
+    assert not (tmp_path / "out/lane.csv").exists()
+
+
+def test_a_bag_brings_its_own_calibration_and_mount(fieldbot, tmp_path):
+    half_pitch = math.radians(28) / 2
+    links = [
+        ("base_link", "mast", {"x": 1.8, "z": 1.7}, {"y": math.sin(half_pitch), "w": math.cos(half_pitch)}),
+        ("mast", "optical", {}, {"x": -0.5, "y": 0.5, "z": -0.5, "w": 0.5}),
+    ]
+    transforms = [
+        {
+            "header": outgoing.header(0.0, parent),
+            "child_frame_id": child,
+            "transform": {"translation": shift, "rotation": turn},
+        }
+        for parent, child, shift, turn in links
+    ]
+    bag, header = BagWriter(tmp_path / "drive.mcap"), outgoing.header(5.0, "optical")
+    bag.write("cam/image_raw", 5.0, outgoing.image(header, field_picture(0.1)))
+    bag.write("cam/camera_info", 5.1, outgoing.camera_info(header, FRONT.lens))
+    bag.write("tf_static", 5.2, {"transforms": transforms}, "tf2_msgs/msg/TFMessage")
+    bag.close()
+    fieldbot("replay", tmp_path / "drive.mcap", "--out", tmp_path / "out")
+    assert float(rows(tmp_path / "out/lane.csv")[0]["offset_m"]) == pytest.approx(-0.1, abs=0.04)
+
+
+def test_a_failed_start_leaves_nothing_in_the_way_of_the_next(fieldbot, frames, tmp_path):
+    assert "front.hfov_deg" in fieldbot("replay", frames, "--out", tmp_path / "out", status=2)
+    fieldbot("replay", frames, "--out", tmp_path / "out", *FRONT_OPTIONS)
+
+
+def test_overwriting_is_asked_for_and_spares_other_files(fieldbot, frames, tmp_path):
+    fieldbot("replay", frames, "--out", tmp_path / "out", *FRONT_OPTIONS)
+    (tmp_path / "out/notes.txt").write_text("mine")
+    assert "not empty" in fieldbot("replay", frames, "--out", tmp_path / "out", *FRONT_OPTIONS, status=2)
+    fieldbot("replay", frames, "--out", tmp_path / "out", "--overwrite", *FRONT_OPTIONS)
+    assert (tmp_path / "out/notes.txt").read_text() == "mine"
+
+
+@pytest.mark.parametrize("name", ["cut.mcap", "cut.db3", "cut.bag", "cut.mp4"])
+def test_a_damaged_recording_is_refused_by_name(fieldbot, simulated, tmp_path, name):
+    shutil.copy(simulated / "run.mcap", tmp_path / name)
+    with (tmp_path / name).open("r+b") as file:
+        file.truncate(2000)
+    assert name in fieldbot("replay", tmp_path / name, "--out", tmp_path / "out", *FRONT_OPTIONS, status=2)

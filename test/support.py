@@ -1,0 +1,72 @@
+"""What several tests need."""
+
+import csv
+import os
+from importlib.util import find_spec
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from fieldbot_core.camera import Camera, mount_matrix
+from fieldbot_core.config import load_settings
+from fieldbot_core.lens import Lens
+from fieldbot_core.poses import Pose
+from fieldbot_core.settings import Mount
+from fieldbot_core.values import Mask
+from fieldbot_tools.sim.field import Layout
+from fieldbot_tools.sim.film_pictures import Materials, film_picture
+from fieldbot_tools.sim.looks import random_look
+from fieldbot_tools.sim.renderer import Renderer
+
+ROOT = Path(__file__).parent.parent
+DATA = Path(os.environ.get("FIELDBOT_DATA", ROOT.parent / "shared" / "data")).absolute()
+SPACING_M = 0.76
+FRONT = Camera(Lens.from_field_of_view((384, 216), 70), mount_matrix(Mount(x_m=1.8, height_m=1.7, pitch_deg=28)))
+FRONT_MOUNT = {"front.mount.x_m": 1.8, "front.mount.height_m": 1.7, "front.mount.pitch_deg": 28.0}
+DOWN = Camera(Lens.from_field_of_view((640, 480), 68), mount_matrix(Mount(x_m=0.9, height_m=1.0, pitch_deg=90)))
+DOWN_MOUNT = {"down.mount.x_m": 0.9, "down.mount.height_m": 1.0, "down.mount.pitch_deg": 90.0}
+
+needs_data = pytest.mark.skipif(not DATA.is_dir(), reason="needs the real data sets; set FIELDBOT_DATA")
+
+
+def needs_ros(package):
+    """A package that only a ROS installation has. FIELDBOT_FULL_ROS=1 makes its absence a failure."""
+    if find_spec(package) is None:
+        report = pytest.fail if os.environ.get("FIELDBOT_FULL_ROS") == "1" else pytest.skip
+        report(f"needs {package} from a ROS installation")
+
+
+def settings(changes=None):
+    return load_settings(None, changes)
+
+
+def as_options(changes):
+    return [word for name, value in changes.items() for word in ("--set", f"{name}={value}")]
+
+
+def rows(path):
+    with path.open(encoding="utf-8") as file:
+        return list(csv.DictReader(file))
+
+
+def true_mask(pose, layout=None, camera=FRONT):
+    """What a perfect model would give from that pose in the field."""
+    layout = layout or Layout(SPACING_M)
+    shares = np.stack(np.meshgrid((np.arange(160) + 0.5) / 160, (np.arange(112) + 0.5) / 112), axis=-1)
+    world = pose.to_odom(camera.to_ground(shares * camera.lens.size - 0.5))
+    across = layout.across(world)
+    covered = np.clip((0.3 - np.abs(across - np.round(across))) / np.abs(np.gradient(across, axis=1)) + 0.5, 0, 1)
+    return Mask(pose.stamp_s, (np.nan_to_num(covered) * layout.planted(world) * 255).astype(np.uint8))
+
+
+def littered_picture():
+    """Generated soil from above with at least three scraps, and their boxes."""
+    pictures = (film_picture(np.random.default_rng([7, seed]), Materials()) for seed in range(50))
+    return next((pixels, boxes) for pixels, boxes in pictures if len(boxes) > 2)
+
+
+def field_picture(y_m=0.0, crop="leafy"):
+    """From the front camera, `y_m` left of a road's centre."""
+    look = random_look(np.random.default_rng(11), crop, SPACING_M)
+    return Renderer(FRONT, Layout(SPACING_M), look, seed=11).render(Pose(0, 1.0, 2 * SPACING_M + y_m))

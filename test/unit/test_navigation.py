@@ -1,0 +1,142 @@
+import math
+from dataclasses import replace
+
+import cv2
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from fieldbot_core.camera import Camera, mount_matrix
+from fieldbot_core.errors import InputError
+from fieldbot_core.poses import Pose, PoseHistory
+from fieldbot_core.settings import Mount
+from fieldbot_core.values import Drive, Mask
+from fieldbot_nav.navigator import LANE_LOST, NO_ODOMETRY, Navigator
+from fieldbot_nav.safety.gate import NAVIGATION, SafetyGate
+from fieldbot_nav.steering import ROW_END
+from fieldbot_tools.sim.field import Layout
+from fieldbot_tools.sim.vehicle import Vehicle
+
+from support import FRONT, SPACING_M, settings, true_mask
+
+BLANK = np.zeros((112, 160), np.uint8)
+
+
+def first_lane(mask, camera=FRONT, changes=None):
+    return Navigator(settings(changes), PoseHistory()).update(mask, camera).lane
+
+
+@given(
+    st.floats(-0.28, 0.28),
+    st.floats(-0.2, 0.2),
+    st.floats(1.1, 2.2),
+    st.floats(15, 40),
+    st.floats(-12, 12),
+    st.floats(-0.2, 0),
+)
+def test_one_mask_gives_offset_and_heading(y_m, yaw_rad, height_m, pitch_deg, yaw_deg, distortion):
+    mount = Mount(x_m=1.0, y_m=0.3, height_m=height_m, pitch_deg=pitch_deg, yaw_deg=yaw_deg, roll_deg=2)
+    camera = Camera(replace(FRONT.lens, distortion=(distortion, 0.05)), mount_matrix(mount))
+    lane = first_lane(true_mask(Pose(0, 0, y_m, yaw_rad), camera=camera), camera)
+    assert lane.offset_m == pytest.approx(-y_m / math.cos(yaw_rad), abs=0.015)
+    assert lane.heading_rad == pytest.approx(-yaw_rad, abs=0.01)
+    assert 0 < lane.covariance[0, 0] < 0.1**2
+
+
+def test_a_straddling_machine_follows_the_row():
+    lane = first_lane(true_mask(Pose(0, 0, 0.3)), changes={"lane.follow": "row"})
+    assert lane.offset_m == pytest.approx(SPACING_M / 2 - 0.3, abs=0.01)
+
+
+def test_the_fit_bears_a_spacing_that_is_a_tenth_off():
+    assert first_lane(true_mask(Pose(0, 0, 0.1), Layout(0.84))).offset_m == pytest.approx(-0.1, abs=0.015)
+
+
+def blotches(seed):
+    rng = np.random.default_rng(seed)
+    cells = rng.normal(size=rng.integers(4, 30, 2))
+    return (cv2.resize(cells, (160, 112), interpolation=cv2.INTER_CUBIC) > 0).astype(np.uint8) * 255
+
+
+@pytest.mark.parametrize("pixels", [BLANK, BLANK + 255, BLANK + 150, *map(blotches, range(30))])
+def test_no_lane_is_seen_without_parallel_roads(pixels):
+    assert first_lane(Mask(0, pixels)) is None
+
+
+def test_no_lane_is_taken_up_on_bare_ground_beside_the_field():
+    assert first_lane(true_mask(Pose(0), Layout(SPACING_M, roads=(2, 9)))) is None
+
+
+def test_a_camera_that_sees_no_ground_is_an_error():
+    with pytest.raises(InputError, match="too little ground"):
+        first_lane(Mask(0, BLANK), Camera(FRONT.lens, mount_matrix(Mount(height_m=1, pitch_deg=-40))))
+
+
+def test_without_odometry_the_lane_is_reported_but_not_driven_or_carried_on():
+    navigator = Navigator(settings(), PoseHistory())
+    guidance = navigator.update(true_mask(Pose(0)), FRONT)
+    assert (guidance.measured, guidance.request) == (True, NO_ODOMETRY)
+    assert navigator.update(Mask(0.1, BLANK), FRONT).lane is None
+
+
+def drive(layout, changes=None, seconds=14, sees=lambda pose, mask: mask):
+    """The closed loop on perfect masks, from 15 cm and 5° off. Returns the poses and the gate."""
+    chosen, poses = settings({"steering.speed_m_s": 1.5} | (changes or {})), PoseHistory()
+    navigator, gate = Navigator(chosen, poses), SafetyGate(chosen, [NAVIGATION])
+    vehicle, track = Vehicle(Pose(0, 0, 0.15, math.radians(5)), 0.2), []
+    for step in range(seconds * 10):
+        pose = vehicle.pose
+        poses.add(pose)
+        gate.request(NAVIGATION, navigator.update(sees(pose, true_mask(pose, layout)), FRONT).request)
+        if step == 0:
+            assert gate.engage(0) is None
+        vehicle.step(gate.command(pose.stamp_s), 0.1)
+        track.append(vehicle.pose)
+    return track, gate
+
+
+@pytest.mark.parametrize("kind", ["ackermann", "differential"])
+@pytest.mark.parametrize("sway_m", [0, 1.5])
+def test_the_machine_settles_on_the_line(kind, sway_m):
+    layout = Layout(SPACING_M, sway_m=sway_m)
+    track, _ = drive(layout, {"vehicle.kind": kind})
+    assert max(abs(pose.y_m - layout.centre_y(pose.x_m)) for pose in track if pose.x_m > 10) < 0.02
+
+
+def test_the_implement_is_what_follows_the_line():
+    track, _ = drive(Layout(SPACING_M), {"steering.implement_y_m": 0.2})
+    assert track[-1].y_m == pytest.approx(-0.2, abs=0.01)
+
+
+def test_odometry_carries_the_lane_through_a_gap():
+    track, gate = drive(
+        Layout(SPACING_M), sees=lambda pose, mask: Mask(pose.stamp_s, BLANK) if 2 < pose.x_m % 4 < 3.2 else mask
+    )
+    assert gate.engaged
+    assert abs(track[-1].y_m) < 0.01
+
+
+def test_masks_that_are_half_a_lane_off_do_not_move_the_machine_over():
+    def weeds(pose, mask):
+        return true_mask(replace(pose, y_m=pose.y_m + SPACING_M / 2)) if 12 < pose.x_m < 13 else mask
+
+    track, gate = drive(Layout(SPACING_M), sees=weeds)
+    assert gate.engaged
+    assert max(abs(pose.y_m) for pose in track if pose.x_m > 10) < 0.02
+
+
+def test_a_blind_machine_stops_and_stays_stopped_when_it_sees_again():
+    track, gate = drive(
+        Layout(SPACING_M), sees=lambda pose, mask: Mask(pose.stamp_s, BLANK) if 5 < pose.stamp_s < 8 else mask
+    )
+    assert gate.stop_reason == LANE_LOST.reason
+    assert track[-1].x_m - track[50].x_m < 2.2
+    assert gate.command(13.9) == Drive(13.9)
+
+
+def test_the_rows_end_stops_the_machine():
+    track, gate = drive(Layout(SPACING_M, end_m=15))
+    assert gate.stop_reason == ROW_END.reason
+    assert track[-1].speed_m_s == 0
+    assert 15 - track[-1].x_m == pytest.approx(4, abs=0.6)

@@ -1,0 +1,95 @@
+import json
+import shutil
+import subprocess
+import sys
+
+import cv2
+import numpy as np
+import pytest
+from PIL import Image
+
+from fieldbot_core.pictures import list_pictures, read_picture, write_picture
+from fieldbot_perception.bundle import SHIPPED, load_bundle, shipped_names
+from fieldbot_perception.suppression import ious
+
+from support import field_picture, littered_picture
+
+
+@pytest.fixture
+def pictures(tmp_path):
+    for name in ("10.JPG", "2.png", "田.jpg"):
+        write_picture(tmp_path / "in" / name, field_picture())
+    return tmp_path / "in"
+
+
+def test_masks_have_the_pictures_size_and_name(fieldbot, pictures, tmp_path):
+    fieldbot("predict", "road", pictures, "--out", tmp_path / "out")
+    mask = cv2.imread(str(tmp_path / "out/masks/2.png"), cv2.IMREAD_UNCHANGED)
+    assert (mask.shape, set(np.unique(mask)), mask[180, 192]) == ((216, 384), {0, 255}, 255)
+    assert [file.stem for file in list_pictures(tmp_path / "out/overlays")] == ["2", "10", "田"]
+
+
+def test_boxes_are_in_the_pictures_pixels(fieldbot, tmp_path):
+    pixels, truth = littered_picture()
+    write_picture(tmp_path / "a.png", cv2.resize(pixels, (1248, 832)))
+    fieldbot("predict", "film", tmp_path / "a.png", "--out", tmp_path / "out", "--min-score", "0.3")
+    best = json.loads((tmp_path / "out/detections.json").read_text())[0]
+    assert (best["file"], best["label"]) == ("a.png", "film")
+    assert ious(np.array([best["box"]]), truth * (3, 2, 3, 2)).max() > 0.6
+
+
+def test_a_damaged_picture_is_named_and_the_others_are_done(fieldbot, pictures, tmp_path):
+    (pictures / "3.jpg").write_bytes(b"not a picture")
+    assert "3.jpg is not a picture" in fieldbot("predict", "road", pictures, "--out", tmp_path / "out", status=2)
+    assert len(list_pictures(tmp_path / "out/masks")) == 3
+
+
+def test_results_never_replace_each_other_earlier_ones_or_the_input(fieldbot, pictures, tmp_path):
+    out = tmp_path / "out"
+    fieldbot("predict", "road", pictures, "--out", out)
+    assert "--overwrite" in fieldbot("predict", "road", pictures, "--out", out, status=2)
+    assert "delete the input" in fieldbot("predict", "road", out / "overlays", "--out", out, "--overwrite", status=2)
+    shutil.copy(pictures / "2.png", pictures / "2.bmp")
+    assert "named 2" in fieldbot("predict", "road", pictures, "--out", tmp_path / "other", status=2)
+
+
+def test_exif_rotation_is_applied(tmp_path):
+    exif = Image.Exif()
+    exif[0x0112] = 6
+    Image.new("RGB", (40, 20)).save(tmp_path / "a.jpg", exif=exif)
+    assert read_picture(tmp_path / "a.jpg").shape == (40, 20, 3)
+
+
+def test_a_huge_picture_is_refused_by_its_header(fieldbot, tmp_path):
+    (tmp_path / "a.pgm").write_bytes(b"P5 20000 20000 255 ")
+    assert "64 megapixels" in fieldbot("predict", "road", tmp_path / "a.pgm", "--out", tmp_path / "out", status=2)
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "message"),
+    [
+        ("model.onnx", b"picture", b"pictura", "checksum"),
+        ("manifest.yaml", b"format_version: 1", b"format_version: 9", "format 9"),
+    ],
+)
+def test_a_corrupt_or_newer_bundle_is_refused(fieldbot, pictures, tmp_path, file, old, new, message):
+    bundle = shutil.copytree(SHIPPED / "road", tmp_path / "bundle")
+    (bundle / file).write_bytes((bundle / file).read_bytes().replace(old, new))
+    assert message in fieldbot("predict", bundle, pictures, "--out", tmp_path / "out", status=2)
+
+
+@pytest.mark.parametrize("name", shipped_names())
+def test_shipped_bundles_are_small_and_name_their_data(name):
+    bundle = load_bundle(name)
+    assert len(bundle.model) < 10e6
+    assert bundle.manifest.scores
+    assert all(source.licence != "not stated" for source in bundle.manifest.training_data)
+    assert b"site-packages" not in bundle.model
+
+
+def test_the_machines_code_loads_no_torch_and_turns_telemetry_off():
+    code = (
+        "import os, sys, fieldbot_tools.cli.main, fieldbot_tools.sim.loop, fieldbot_tools.profiles;"
+        "print('torch' in sys.modules, os.environ['ORT_DISABLE_TELEMETRY'])"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == ["False", "1"]

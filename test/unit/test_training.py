@@ -1,0 +1,141 @@
+"""A few steps on tiny generated sets: the machinery, not the accuracy."""
+
+import json
+
+import numpy as np
+import pytest
+
+torch = pytest.importorskip("torch")
+
+from fieldbot_core.pictures import write_picture
+from fieldbot_perception.bundle import load_bundle
+from fieldbot_perception.models.backbones import BACKBONES
+from fieldbot_perception.models.faster_rcnn import FasterRcnn
+from fieldbot_perception.models.road import ROAD_NETWORKS
+from fieldbot_perception.training.recipe import load_recipe, recipe_names
+from fieldbot_perception.training.road_task import road_loss
+from fieldbot_tools import training
+
+from support import as_options, rows
+
+SMALL = {
+    "input_size": "[64, 64]",
+    "epochs": 3,
+    "epoch_size": 32,
+    "batch_size": 4,
+    "half_precision": "false",
+    "holdout": 0.2,
+}
+
+
+@pytest.fixture
+def stripes(tmp_path):
+    for index in range(8):
+        road = np.tile((np.arange(64) + 5 * index) % 32 < 19, (64, 1))
+        write_picture(
+            tmp_path / f"set/images/{index}.png",
+            np.where(road[..., None], (90, 120, 150), (30, 160, 40)).astype(np.uint8),
+        )
+        write_picture(tmp_path / f"set/masks/{index}.png", road.astype(np.uint8) * 255)
+    return tmp_path / "set"
+
+
+@pytest.fixture
+def squares(tmp_path):
+    coco = {"categories": [{"id": 3, "name": "bag", "film_like": True}], "images": [], "annotations": []}
+    for index in range(8):
+        pixels, corner = np.full((96, 96, 3), 70, np.uint8), 8 + 6 * index
+        pixels[corner : corner + 32, 30:62] = 240
+        write_picture(tmp_path / f"set/{index}.png", pixels)
+        coco["images"].append({"id": index, "file_name": f"{index}.png"})
+        coco["annotations"].append({"image_id": index, "category_id": 3, "bbox": [30, corner, 32, 32]})
+    (tmp_path / "set/annotations.json").write_text(json.dumps(coco))
+    return tmp_path / "set"
+
+
+def losses(run):
+    return [float(row["loss"]) for row in rows(run / "curves.csv")]
+
+
+@pytest.mark.parametrize("name", recipe_names())
+def test_every_shipped_recipe_loads_and_keeps_its_test_set_out_of_training(name):
+    recipe = load_recipe(name)
+    assert not {source.path for source in recipe.train} & {source.path for source in recipe.test}
+
+
+def test_the_paper_recipe_has_the_papers_schedule():
+    recipe = load_recipe("road-paper")
+    rates = [recipe.optimiser.rate(epoch / 100) for epoch in (0, 3, 4, 29, 30, 69, 70, 99)]
+    assert rates == pytest.approx([0.1, 0.1, 0.01, 0.01, 0.001, 0.001, 0.0001, 0.0001])
+
+
+@pytest.mark.parametrize(("name", "widths"), [("fcn", 64), ("unet", 64), ("half-unet", 32), ("quarter-unet", 16)])
+def test_road_networks_have_the_papers_widths(name, widths):
+    with torch.device("meta"):
+        network = ROAD_NETWORKS[name]()
+        assert network(torch.empty(2, 3, 96, 96)).shape == (2, 1, 96, 96)
+        assert name != "fcn" or network.dense(network.encoder(torch.empty(2, 3, 96, 96))[-1]).shape == (2, 4096, 3, 3)
+    assert network.encoder.widths == [widths * factor for factor in (1, 2, 4, 8, 8)]
+    assert sum(isinstance(module, torch.nn.Conv2d) for module in network.encoder.modules()) == 13
+
+
+def test_the_road_loss_is_half_bce_plus_dice_over_known_pixels():
+    masks = torch.tensor([[[255, 0, 128]]])
+    expected = 0.5 * np.log(2) + 1 - (2 * 0.5 + 1) / (1 + 1 + 1)
+    assert road_loss(torch.tensor([[[[0.0, 0.0, 9.0]]]]), masks).item() == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("trunk", BACKBONES)
+def test_faster_rcnn_takes_every_backbone_at_stride_16_with_15_anchors(trunk):
+    with torch.device("meta"):
+        network = FasterRcnn(trunk, 1, [32, 64, 128, 256, 512], pretrained=False)
+        assert network.neck(network.trunk(torch.empty(2, 3, 600, 600))[-1]).shape[-1] in (36, 37, 38)
+    assert network.rpn.anchor_generator.num_anchors_per_location() == [15]
+
+
+def test_a_road_run_learns_resumes_exactly_and_exports(fieldbot, stripes, tmp_path, monkeypatch):
+    command = ("train", "road", "--data", stripes, "--test", stripes, *as_options(SMALL))
+    fieldbot(*command, "--out", tmp_path / "whole")
+    with monkeypatch.context() as patch:
+        patch.setattr(training, "_write_curves", lambda *_: (_ for _ in ()).throw(OSError("power cut")))
+        fieldbot(*command, "--out", tmp_path / "cut", status=2)
+    assert "--resume" in fieldbot(*command, "--out", tmp_path / "cut", status=2)
+    assert "another seed" in fieldbot(*command, "--out", tmp_path / "cut", "--resume", "--seed", 5, status=2)
+    fieldbot(*command, "--out", tmp_path / "cut", "--resume")
+
+    whole, cut = (load_bundle(tmp_path / run / "bundle") for run in ("whole", "cut"))
+    assert losses(tmp_path / "whole")[-1] < losses(tmp_path / "whole")[0]
+    assert whole.manifest.sha256 == cut.manifest.sha256
+    assert str(tmp_path) not in whole.manifest.model_dump_json()
+    scores = json.loads(fieldbot("eval", whole.folder, stripes, "--json"))
+    assert scores["mean_iou"] == pytest.approx(whole.manifest.scores["set"]["mean_iou"], abs=1e-4)
+
+
+def test_masks_of_zeros_and_ones_are_refused(fieldbot, stripes):
+    write_picture(stripes / "masks/3.png", np.eye(64, dtype=np.uint8))
+    assert "3.png must be grey, with only 255" in fieldbot("eval", "road", stripes, status=2)
+
+
+@pytest.mark.parametrize(
+    ("recipe", "changes"),
+    [
+        ("film", {"trunk": "mobilenetv3_small_050", "crop_px": 96}),
+        ("film-paper", {"trunk": "squeezenet", "batch_size": 2, "epoch_size": 8}),
+        ("film-frozen", {"trunk": "resnet34", "epoch_size": 12}),
+    ],
+)
+def test_a_detector_learns_exports_and_is_scored(fieldbot, squares, tmp_path, recipe, changes):
+    options = as_options(SMALL | {"input_size": "[96, 96]", "pretrained": "false"} | changes)
+    fieldbot("train", recipe, "--data", squares, "--out", tmp_path / "run", *options)
+    assert losses(tmp_path / "run")[-1] < losses(tmp_path / "run")[0]
+
+    extras = ["--grid"] if recipe == "film" else ["--feature-maps"]
+    scores = json.loads(
+        fieldbot("eval", tmp_path / "run/bundle", squares, "--json", "--out", tmp_path / "eval", *extras)
+    )
+    assert {"ap", "ap50", "precision_75", "recall_75", "f1_75"} <= set(scores)
+    assert (tmp_path / "eval/box_sizes.png").exists()
+    if recipe == "film":
+        assert scores["grid"]["keep 0.3 drop 0.9"].keys() == {"ap50", "f1_75"}
+    else:
+        assert sorted(file.stem for file in (tmp_path / "eval/feature_maps").iterdir()) == ["conv1", "layer1", "layer3"]
