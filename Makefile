@@ -13,7 +13,7 @@ endif
 .PHONY: demo test
 
 demo: .venv/demo-ready
-	$(BIN)/fieldbot run sim --set steering.speed_m_s=1.5 --out runs/demo --overwrite
+	$(BIN)/fieldbot run sim --set steering.speed_m_s=1.5 --set sim.length_m=30 --out runs/demo --overwrite
 
 test: .venv/test-ready
 	$(BIN)/ruff check .

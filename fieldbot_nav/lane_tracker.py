@@ -18,6 +18,7 @@ _MAX_JUMP = 0.3
 """A fit further from the tracked lane than this many spacings might be of the next lane."""
 _MAX_SWING = 0.2
 _MIN_OWN_CELLS = 4
+_FRESH_VIEW_M = 0.15
 
 
 def moved(lane: Lane, start: Pose, end: Pose) -> Lane:
@@ -91,10 +92,15 @@ class LaneTracker:
             return None
         if not expected and own_cells < _MIN_OWN_CELLS:
             return None
-        gain = covariance @ to_fit.T @ np.linalg.inv(to_fit @ covariance @ to_fit.T + fit.covariance)
+        noise = fit.covariance
+        if expected and self._pose:
+            # From one spot, every picture shows the same slight bend of the same plants, which must not add up.
+            repeats = _FRESH_VIEW_M / max(self._blind_m, _FRESH_VIEW_M / 1000)
+            noise = noise + np.outer(noise[2], noise[2]) / noise[2, 2] * max(repeats - 1, 0)
+        gain = covariance @ to_fit.T @ np.linalg.inv(to_fit @ covariance @ to_fit.T + noise)
         offset, slope, curvature = (state + gain @ surprise).tolist()
         keep = np.eye(3) - gain @ to_fit
-        covariance = keep @ covariance @ keep.T + gain @ fit.covariance @ gain.T
+        covariance = keep @ covariance @ keep.T + gain @ noise @ gain.T
         return Lane(stamp_s, offset, math.atan(slope), curvature, covariance, seen_to_m, ends)
 
 

@@ -14,6 +14,7 @@ from pathlib import Path
 import yaml
 
 from fieldbot_core.errors import InputError
+from fieldbot_core.signals import end_signals
 from fieldbot_tools.profiles import MODULES, Plan
 
 _GRACE_S = 30.0
@@ -53,10 +54,7 @@ def started(plan: Plan) -> Iterator[dict[str, subprocess.Popen[bytes]]]:
 
 def run_plan(plan: Plan) -> int:
     """Runs until a node ends or a signal comes, and returns the exit status."""
-    signals: list[int] = []
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, lambda number, _: signals.append(number))
-    with started(plan) as processes:
+    with end_signals() as signals, started(plan) as processes:
         while not signals:
             for name, process in processes.items():
                 if (status := process.poll()) is not None:

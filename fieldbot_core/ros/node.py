@@ -1,7 +1,6 @@
 """What every node shares: settings as parameters, guarded inputs, diagnostics and an orderly end."""
 
 import os
-import signal
 import sys
 import time
 from collections.abc import Callable
@@ -26,6 +25,7 @@ from fieldbot_core.ros.filling import fill, message_class
 from fieldbot_core.ros.topics import type_of
 from fieldbot_core.schema import fields
 from fieldbot_core.settings import Settings
+from fieldbot_core.signals import end_signals
 
 NEWEST = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
 """Matches any publisher, and the newest message wins."""
@@ -127,10 +127,12 @@ def run_node(make: Callable[[], StageNode]) -> None:
     """Spins until a signal or until the node is done. Bad settings end the process with status 2."""
     os.environ.update(profile_environment(os.environ))
     cv2.setNumThreads(1)
-    signals: list[int] = []
     # rclpy's own handlers shut the context down at once, and the gate could not send its last zero.
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, lambda number, _: signals.append(number))
+    with end_signals() as signals:
+        _spin(make, signals)
+
+
+def _spin(make: Callable[[], StageNode], signals: list[int]) -> None:
     rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
     try:
         node = make()

@@ -83,7 +83,7 @@ class Picker:
         while self._waiting:
             boxes, camera, arrived_s = self._waiting[0]
             newest = self._poses.latest
-            patient = 0 <= now_s - arrived_s < self._settings.pickup.odom_wait_s and len(self._waiting) < _MOST_WAITING
+            patient = abs(now_s - arrived_s) < self._settings.pickup.odom_wait_s and len(self._waiting) < _MOST_WAITING
             if patient and (newest is None or newest.stamp_s < boxes.stamp_s):
                 return
             self._waiting.popleft()

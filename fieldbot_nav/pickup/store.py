@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -51,8 +51,9 @@ class MapStore:
             )
 
     def close(self) -> None:
-        with self._writing():
-            self._database.execute("PRAGMA journal_mode = DELETE")  # One file, which opens on a read-only disk too.
+        # As a single file it also opens on a read-only disk. A reader may block that, and nothing is lost if so.
+        with suppress(sqlite3.OperationalError):
+            self._database.execute("PRAGMA journal_mode = DELETE")
         self._database.close()
 
     @contextmanager

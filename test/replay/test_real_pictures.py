@@ -7,13 +7,15 @@ import pytest
 
 from fieldbot_core.camera import Camera, mount_matrix
 from fieldbot_core.lens import Lens
-from fieldbot_core.pictures import read_picture
+from fieldbot_core.pictures import read_picture, resize
 from fieldbot_core.poses import PoseHistory
 from fieldbot_core.settings import Mount
 from fieldbot_core.values import Picture
 from fieldbot_nav.navigator import Navigator
+from fieldbot_perception.datasets import read_mask_set
 from fieldbot_perception.detector import Detector
 from fieldbot_perception.segmenter import Segmenter
+from fieldbot_tools.sim.scraps import mask_cutouts, paste, turned
 
 from support import DATA, ROOT, needs_data, rows, settings
 
@@ -62,9 +64,34 @@ def test_film_reaches_its_ap50(fieldbot):
     assert json.loads(fieldbot("eval", "film", DATA / "film/taco_film/val", "--json"))["ap50"] >= 0.60
 
 
+def test_lint_on_unseen_soil_is_seldom_taken_for_film():
+    """Every real tuft once, at 3 to 9 cm. The tufts were seen in training; there are too few bolls to split."""
+    tufts, detector, rng = (
+        mask_cutouts(read_mask_set(DATA / "film/cotton_bolls")),
+        Detector("film"),
+        np.random.default_rng(0),
+    )
+    alarms = 0
+    for soil, start in zip(unseen_soil(), range(0, len(tufts), 9), strict=False):
+        pixels = resize(soil.pixels, (416, 416))
+        for index, tuft in enumerate(tufts[start : start + 9]):
+            paste(
+                pixels,
+                turned(tuft, rng.uniform(12, 37), rng.uniform(0, 6.3)),
+                50 + index % 3 * 130,
+                50 + index // 3 * 130,
+                0.25,
+            )
+        alarms += len(detector.detect(Picture(0, pixels)))
+    print(f"{alarms} false alarms on {len(tufts)} tufts of lint")
+    assert alarms <= len(tufts) / 20
+
+
 def test_film_raises_at_most_one_false_alarm_in_30_soil_pictures():
     detector, pictures = Detector("film"), unseen_soil()
-    assert sum(len(detector.detect(picture)) for picture in pictures) <= len(pictures) / 30
+    alarms = sum(len(detector.detect(picture)) for picture in pictures)
+    print(f"{alarms} false alarms in {len(pictures)} soil pictures")
+    assert alarms <= len(pictures) / 30
 
 
 @pytest.mark.parametrize(

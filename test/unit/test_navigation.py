@@ -80,6 +80,15 @@ def test_without_odometry_the_lane_is_reported_but_not_driven_or_carried_on():
     assert navigator.update(Mask(0.1, BLANK), FRONT).lane is None
 
 
+def test_a_standing_machine_does_not_grow_sure_of_a_bend():
+    poses = PoseHistory()
+    navigator, lanes = Navigator(settings(), poses), []
+    for stamp_s in np.arange(50) / 10:
+        poses.add(Pose(stamp_s))
+        lanes.append(navigator.update(true_mask(Pose(stamp_s), Layout(SPACING_M, sway_m=3)), FRONT).lane)
+    assert lanes[-1].covariance[2, 2] > 0.9 * lanes[0].covariance[2, 2]
+
+
 def drive(layout, changes=None, seconds=14, sees=lambda pose, mask: mask):
     """The closed loop on perfect masks, from 15 cm and 5° off. Returns the poses and the gate."""
     chosen, poses = settings({"steering.speed_m_s": 1.5} | (changes or {})), PoseHistory()
