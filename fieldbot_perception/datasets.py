@@ -1,15 +1,15 @@
 """Labelled pictures on disk: mask folders for the road, COCO files for detectors."""
 
-import json
+from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from fieldbot_core.errors import InputError
 from fieldbot_core.pictures import list_pictures, read_picture
 from fieldbot_core.values import Floats, Pixels
+from fieldbot_perception.coco import Annotation, Image, read_coco
 
 ROAD, UNKNOWN = 255, 128
 IGNORED = -1
@@ -41,6 +41,17 @@ class BoxSample:
     class_ids: Floats
     outlines: tuple[Floats | None, ...] = ()
     """For each box its polygon, if it has exactly one."""
+    size: tuple[int, int] | None = None
+    """Of the picture that was labelled."""
+
+    def read(self) -> Pixels:
+        pixels = read_picture(self.picture)
+        height, width = pixels.shape[:2]
+        if self.size and self.size != (width, height):
+            raise InputError(
+                f"{self.picture} is {width}x{height} when upright, but its labels are for {self.size[0]}x{self.size[1]}"
+            )
+        return pixels
 
 
 def read_mask_set(folder: Path, *, negative: bool = False) -> list[MaskSample]:
@@ -66,45 +77,37 @@ def read_box_set(folder: Path, classes: list[str], *, negative: bool = False) ->
     file = folder / "annotations.json"
     if not file.is_file():
         raise InputError(f"{folder} is not a detection data set: it needs a COCO annotations.json")
-    try:
-        return _coco_samples(json.loads(file.read_bytes()), file, classes)
-    except (KeyError, TypeError, ValueError) as error:
-        raise InputError(f"{file} is not a COCO file: {type(error).__name__} {error}") from error
+    coco = read_coco(file)
+    class_of = {
+        category.id: next((index for index, name in enumerate(classes) if category.counts_as(name)), IGNORED)
+        for category in coco.categories
+    }
+    if set(class_of.values()) <= {IGNORED}:
+        names = ", ".join(category.name for category in coco.categories[:10])
+        raise InputError(f"{file} has no category named {' or '.join(classes)}; it has {names}")
+    objects = defaultdict(list)
+    for item in coco.annotations:
+        objects[str(item.image_id)].append(item)
+    return [_box_sample(folder, image, objects[str(image.id)], class_of) for image in coco.images]
 
 
 def _pictures_of(folder: Path) -> list[Path]:
     return list_pictures(folder / "images" if (folder / "images").is_dir() else folder)
 
 
-def _coco_samples(coco: Any, file: Path, classes: list[str]) -> list[BoxSample]:
-    class_of = {
-        category["id"]: next(
-            (index for index, name in enumerate(classes) if category["name"] == name or category.get(f"{name}_like")),
-            IGNORED,
-        )
-        for category in coco["categories"]
-    }
-    if set(class_of.values()) <= {IGNORED}:
-        raise InputError(f"{file} has no category named {' or '.join(classes)}")
-    objects: dict[Any, list[Any]] = {image["id"]: [] for image in coco["images"]}
-    for item in coco["annotations"]:
-        objects[item["image_id"]].append(item)
-    samples = []
-    for image in coco["images"]:
-        items = objects[image["id"]]
-        boxes = np.array([item["bbox"] for item in items], float).reshape(len(items), 4)
-        ends = boxes[:, :2], boxes[:, :2] + boxes[:, 2:]
-        samples.append(
-            BoxSample(
-                file.parent / image["file_name"].replace("\\", "/"),
-                np.hstack([np.minimum(*ends), np.maximum(*ends)]),
-                np.array([IGNORED if item.get("iscrowd") else class_of[item["category_id"]] for item in items], int),
-                tuple(_outline(item.get("segmentation")) for item in items),
-            )
-        )
-    return samples
+def _box_sample(folder: Path, image: Image, items: list[Annotation], class_of: dict[int, int]) -> BoxSample:
+    boxes = np.array([item.bbox for item in items], float).reshape(-1, 4)
+    ends = boxes[:, :2], boxes[:, :2] + boxes[:, 2:]
+    return BoxSample(
+        folder / image.file_name.replace("\\", "/"),
+        np.hstack([np.minimum(*ends), np.maximum(*ends)]),
+        np.array([IGNORED if item.iscrowd else class_of[item.category_id] for item in items], int),
+        tuple(map(_outline, items)),
+        (image.width, image.height) if image.width and image.height else None,
+    )
 
 
-def _outline(segmentation: Any) -> Floats | None:
-    single = isinstance(segmentation, list) and len(segmentation) == 1
-    return np.array(segmentation[0], float).reshape(-1, 2) if single else None
+def _outline(item: Annotation) -> Floats | None:
+    parts = item.segmentation
+    single = isinstance(parts, list) and len(parts) == 1 and len(parts[0]) >= 6 and len(parts[0]) % 2 == 0
+    return np.array(parts, float).reshape(-1, 2) if single else None

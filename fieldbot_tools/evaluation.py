@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any
 
 from fieldbot_core.errors import InputError
-from fieldbot_core.pictures import read_picture
 from fieldbot_core.values import Picture
 from fieldbot_perception.box_scores import LOWEST_SCORE, Results, coco_ap, counts_at, paper_rule
 from fieldbot_perception.bundle import Thresholds, load_bundle
@@ -40,10 +39,8 @@ def evaluate_model(
     classes, thresholds = detector.manifest.classes, detector.thresholds
     samples = read_box_set(data, classes, negative=negative)
     if out and feature_maps:
-        detector_pictures.write_feature_maps(
-            detector, Picture(0, read_picture(samples[0].picture)), out / "feature_maps"
-        )
-    raw = [(sample, detector.candidates(Picture(0, read_picture(sample.picture)))) for sample in samples]
+        detector_pictures.write_feature_maps(detector, Picture(0, samples[0].read()), out / "feature_maps")
+    raw = [(sample, detector.candidates(Picture(0, sample.read()))) for sample in samples]
     scores: dict[str, Any] = {"pictures": len(samples), "min_score": thresholds.score}
     scores |= _box_scores(raw, thresholds, len(classes))
     if grid:  # Equal thresholds are ordinary suppression.

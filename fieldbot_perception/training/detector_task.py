@@ -8,7 +8,6 @@ import numpy as np
 import torch
 from torch import nn
 
-from fieldbot_core.pictures import read_picture
 from fieldbot_core.values import Boxes, Floats, Picture
 from fieldbot_perception.box_scores import LOWEST_SCORE, coco_ap, counts_at
 from fieldbot_perception.bundle import Normalisation, Provenance, Thresholds
@@ -30,7 +29,7 @@ class DetectorTask(ABC):
         self.mixture = Mixture(
             recipe, run, lambda folder, negative: read_box_set(folder, recipe.classes, negative=negative)
         )
-        self.read = lru_cache(maxsize=500)(read_picture)
+        self.read = lru_cache(maxsize=500)(BoxSample.read)
         self.size = self.mixture.size
         self.provenance: list[Provenance] = self.mixture.provenance
         self.thresholds: Thresholds = recipe.thresholds
@@ -42,7 +41,7 @@ class DetectorTask(ABC):
         return self.input_of(self.mixture.held_out[0])
 
     def input_of(self, sample: BoxSample) -> Floats:
-        picture = Picture(0, self.read(sample.picture))
+        picture = Picture(0, self.read(sample))
         size = fitted_size(picture.size, self.recipe.input_size) if self.any_size else self.recipe.input_size
         return network_input(picture, size, Normalisation())
 
@@ -64,4 +63,4 @@ class DetectorTask(ABC):
     def _candidates(self, sample: BoxSample) -> Boxes:
         planes = self.input_of(sample)
         corners, scores = (output[0].cpu().numpy() for output in self.infer(sample, planes)[:2])
-        return best_candidates(corners, scores, planes, Picture(0, self.read(sample.picture)))
+        return best_candidates(corners, scores, planes, Picture(0, self.read(sample)))

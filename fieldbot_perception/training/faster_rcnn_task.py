@@ -36,7 +36,7 @@ class FasterRcnnTask(DetectorTask):
         recipe, sample = self.recipe, self.mixture.draw(rng)
         inputs = self._features(sample) if recipe.frozen_trunk else self.input_of(sample)
         extent = np.array(inputs.shape[:0:-1]) * (16 if recipe.frozen_trunk else 1)
-        boxes = sample.corners * np.tile(np.divide(recipe.input_size, self.read(sample.picture).shape[1::-1]), 2)
+        boxes = sample.corners * np.tile(np.divide(recipe.input_size, self.read(sample).shape[1::-1]), 2)
         for axis in range(2 if recipe.any_way_up else 1):
             if rng.uniform() < 0.5:
                 inputs = np.flip(inputs, 2 - axis)

@@ -34,6 +34,10 @@ class Source(Section):
     cutouts: str | None = Field(default=None, description="For generated film: a COCO set whose outlines are pasted.")
     lint: str | None = Field(default=None, description="For generated film: a mask folder of things that are not film.")
 
+    clutter: str | None = Field(
+        default=None, description="For generated film: photos of crop rows, for plants and stones."
+    )
+
     @property
     def name(self) -> str:
         """For a bundle, which its maker may pass on: without their absolute path."""
@@ -71,6 +75,7 @@ class Recipe(Section):
         default=None, description="A timm model for `small`; one of the paper's seven for `faster-rcnn`."
     )
     pretrained: bool = Field(default=True, description="Start the trunk from its ImageNet weights.")
+    start_from: str | None = Field(default=None, description="A bundle of the same network, to fine-tune.")
     frozen_trunk: bool = Field(default=False, description="For `faster-rcnn`: train the rest on cached features.")
     anchor_sizes: list[int] = Field(
         default=[32, 64, 128, 256, 512], min_length=1, description="For `faster-rcnn`, each in three ratios."

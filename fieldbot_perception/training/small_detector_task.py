@@ -24,7 +24,7 @@ class SmallDetectorTask(DetectorTask):
 
     def example(self, rng: np.random.Generator) -> tuple[Floats, ...]:
         recipe, sample = self.recipe, self.mixture.draw(rng)
-        pixels = self.read(sample.picture)
+        pixels = self.read(sample)
         scale = min(np.divide(recipe.input_size, pixels.shape[1::-1]))
         crop, corners, class_ids = random_crop(rng, sample, pixels, scale, recipe.crop_px, recipe.any_way_up)
         return Normalisation().apply(crop), *cell_targets(corners, class_ids, len(recipe.classes), recipe.crop_px)

@@ -10,10 +10,18 @@ from fieldbot_perception.training.recipe import Recipe
 from fieldbot_perception.training.road_task import RoadTask
 from fieldbot_perception.training.small_detector_task import SmallDetectorTask
 from fieldbot_perception.training.task import TrainingTask
+from fieldbot_perception.training.warm_start import start_from
 
 
 def make_task(recipe: Recipe, run: Path) -> TrainingTask:
     torch.manual_seed(recipe.seed)
+    task = _new_task(recipe, run)
+    if recipe.start_from:
+        start_from(recipe.start_from, task)
+    return task
+
+
+def _new_task(recipe: Recipe, run: Path) -> TrainingTask:
     if recipe.task == "road":
         return RoadTask(recipe, run)
     if recipe.network not in ("small", "faster-rcnn") or not recipe.trunk:

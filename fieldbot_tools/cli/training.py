@@ -19,6 +19,7 @@ def train(
     test: Annotated[
         list[Path] | None, typer.Option(help="Score on this set in place of the recipe's; repeatable.")
     ] = None,
+    start: Annotated[str | None, typer.Option("--from", help="Fine-tune this shipped model or bundle.")] = None,
     seed: Annotated[int | None, typer.Option(help="Default: the recipe's.")] = None,
     assignments: Assignments = None,
     resume: Annotated[bool, typer.Option("--resume", help="Go on from the last checkpoint in OUT.")] = False,
@@ -26,6 +27,8 @@ def train(
 ) -> None:
     """Train a model, and export its best checkpoint as the bundle OUT/bundle."""
     chosen = load_recipe(recipe, [*(assignments or []), *[f"seed={seed}"] * (seed is not None)])
+    if start:
+        chosen = chosen.model_copy(update={"start_from": start})
     if data:
         chosen = chosen.model_copy(update={"train": _sources(data), "test": []})
     if test:

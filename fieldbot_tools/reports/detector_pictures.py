@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 
 from fieldbot_core.drawing import draw_boxes, draw_text
 from fieldbot_core.errors import InputError
-from fieldbot_core.pictures import read_picture, write_picture
+from fieldbot_core.pictures import write_picture
 from fieldbot_core.values import Boxes, Picture
 from fieldbot_perception.box_scores import FALSE_ALARM, Results, judge
 from fieldbot_perception.datasets import IGNORED, BoxSample
@@ -39,7 +39,7 @@ def write_mistakes(results: Results, classes: Sequence[str], folder: Path) -> No
         np.argsort(costs, kind="stable")[::-1][: min(_MOST_MISTAKES, np.count_nonzero(costs))], 1
     ):
         sample, boxes, verdicts, missed = judged[index]
-        pixels, wrong = read_picture(sample.picture), verdicts == FALSE_ALARM
+        pixels, wrong = sample.read(), verdicts == FALSE_ALARM
         for x1, y1, x2, y2 in sample.corners[missed].astype(int).tolist():
             cv2.rectangle(pixels, (x1, y1), (x2, y2), (0, 230, 255), 2)
             draw_text(pixels, "missed", x1, y1 - 4)

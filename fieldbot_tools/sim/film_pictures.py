@@ -14,6 +14,7 @@ from fieldbot_core.settings import Mount
 from fieldbot_core.values import Floats, Pixels
 from fieldbot_perception.suppression import areas, intersections
 from fieldbot_tools.sim import scraps
+from fieldbot_tools.sim.clutter import leaf, rock
 from fieldbot_tools.sim.field import Layout
 from fieldbot_tools.sim.looks import random_look
 from fieldbot_tools.sim.renderer import Renderer
@@ -29,6 +30,8 @@ class Materials:
     soils: Sequence[Pixels] = ()
     film: Sequence[Pixels] = ()
     lint: Sequence[Pixels] = ()
+    clutter: Sequence[Pixels] = ()
+    """Plants and stones. With any of these, the pictures also get generated leaves and rocks, and more lint."""
 
 
 def film_picture(rng: np.random.Generator, materials: Materials) -> tuple[Pixels, Floats]:
@@ -37,6 +40,8 @@ def film_picture(rng: np.random.Generator, materials: Materials) -> tuple[Pixels
     shadow = rng.uniform(0, 0.5)
     for _ in range(rng.integers(0, 9)):
         _lay(rng, canvas, look_alike(rng, materials, canvas), (10, 70), shadow, np.empty((0, 4)))
+    for _ in range(rng.integers(3, 12) if materials.clutter else 0):
+        _lay(rng, canvas, *_clutter(rng, materials, canvas), shadow, np.empty((0, 4)))
     boxes = np.empty((0, 4))
     for _ in range(rng.integers(0, 6)):
         real = materials.film and rng.uniform() < 0.5
@@ -52,6 +57,14 @@ def look_alike(rng: np.random.Generator, materials: Materials, soil: Pixels) -> 
     if rng.uniform() < 0.45:
         return scraps.stone(rng, soil)
     return one_of(rng, materials.lint) if materials.lint and rng.uniform() < 0.65 else scraps.lint_tuft(rng)
+
+
+def _clutter(rng: np.random.Generator, materials: Materials, soil: Pixels) -> tuple[Pixels, tuple[int, int]]:
+    """A sprite and the lengths that it may have."""
+    kind = rng.uniform()
+    if kind < 0.25 and materials.lint:
+        return one_of(rng, materials.lint), (12, 55)
+    return one_of(rng, materials.clutter) if kind < 0.55 else leaf(rng) if kind < 0.8 else rock(rng, soil), (20, 130)
 
 
 def _lay(

@@ -11,6 +11,7 @@ from fieldbot_core.pictures import read_picture, write_picture
 from fieldbot_core.values import Pixels
 from fieldbot_perception.datasets import read_box_set, read_mask_set
 from fieldbot_perception.training.recipe import Recipe, Source, data_folder
+from fieldbot_tools.sim.clutter import field_cutouts
 from fieldbot_tools.sim.film_pictures import Materials, film_picture
 from fieldbot_tools.sim.road_pictures import road_picture
 from fieldbot_tools.sim.scraps import film_cutouts, mask_cutouts
@@ -40,10 +41,13 @@ def _write_rows(folder: Path, count: int, soils: list[Pixels]) -> None:
 def _write_film(folder: Path, source: Source, soils: list[Pixels], label: str) -> None:
     if (folder / "annotations.json").exists():
         return
+    fields = read_mask_set(data_folder(source.clutter), negative=True)[::3] if source.clutter else []
+    near_ground = [photo[len(photo) // 2 :] for photo in (read_picture(field.picture) for field in fields)]
     materials = Materials(
-        soils,
+        soils + near_ground[::12],
         film_cutouts(read_box_set(data_folder(source.cutouts), [label])) if source.cutouts else (),
         mask_cutouts(read_mask_set(data_folder(source.lint))) if source.lint else (),
+        field_cutouts(near_ground),
     )
     coco: dict[str, list[Any]] = {"categories": [{"id": 1, "name": label}], "images": [], "annotations": []}
     for index in track(range(source.generate), "Composing film", transient=True):

@@ -57,9 +57,9 @@ def random_look(rng: np.random.Generator, crop: str, spacing_m: float) -> Look:
         return float(np.interp(growth + rng.normal(0, 0.15), (0, 1), limits))
 
     def green() -> Floats:
-        return _colour(rng.uniform(62, 145), rng.uniform(0.25, 0.8), rng.uniform(0.3, 0.8))
+        return colour(rng.uniform(62, 145), rng.uniform(0.25, 0.8), rng.uniform(0.3, 0.8))
 
-    brown = _colour(rng.uniform(10, 40), rng.uniform(0.3, 0.65), rng.uniform(0.14, 0.45))
+    brown = colour(rng.uniform(10, 40), rng.uniform(0.3, 0.65), rng.uniform(0.14, 0.45))
     has_strip = crop != "bare" and rng.uniform() < (0.7 if crop == "seedlings" else 0.35)
     return Look(
         crop=crop,
@@ -74,10 +74,10 @@ def random_look(rng: np.random.Generator, crop: str, spacing_m: float) -> Look:
         weeds_per_m2=9 * rng.uniform() ** 4,
         leaf_bgr=brown if crop == "stubble" else green(),
         weed_bgr=green(),
-        soil_bgr=_colour(
+        soil_bgr=colour(
             rng.uniform(15, 45), rng.uniform(0.08, 0.55), rng.uniform(0.42 if crop == "stubble" else 0.25, 0.8)
         ),
-        sky_bgr=_colour(rng.uniform(200, 225), rng.uniform(0, 0.5), rng.uniform(0.7, 1)),
+        sky_bgr=colour(rng.uniform(200, 225), rng.uniform(0, 0.5), rng.uniform(0.7, 1)),
         straw=int(9000 * rng.uniform() ** 4),
         strip_gain=float(np.exp(rng.uniform(-0.3, 0.6))) if has_strip else 1.0,
         strip_share=rng.uniform(0.2, 0.5),
@@ -87,7 +87,7 @@ def random_look(rng: np.random.Generator, crop: str, spacing_m: float) -> Look:
     )
 
 
-def _colour(hue_deg: float, saturation: float, value: float) -> Floats:
+def colour(hue_deg: float, saturation: float, value: float) -> Floats:
     return np.asarray(
         cv2.cvtColor(np.array([[[hue_deg, saturation, value]]], np.float32), cv2.COLOR_HSV2BGR)[0, 0] * 255
     )

@@ -26,7 +26,7 @@ def simulate(
     for name, rig in rigs.items():
         rig.reported_lens = world.cameras[name].lens
     pipeline = Pipeline(settings, rigs, folder)
-    gate = SafetyGate(settings, [NAVIGATION, PICKUP] if pipeline.picker else [NAVIGATION])
+    gate = SafetyGate(settings, [NAVIGATION if name == "front" else PICKUP for name in rigs])
     tool_gate = ToolGate(settings, gate)
     sensors = BagWriter(folder / "sensors") if record else None
     started = False

@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 
 from fieldbot_core.camera import Camera, mount_matrix
+from fieldbot_core.errors import InputError
 from fieldbot_core.lens import Lens
 from fieldbot_core.pictures import list_pictures, read_picture
 from fieldbot_core.rig import Rig
@@ -28,7 +29,10 @@ _CROPS = {"curve": "seedlings", "row_end": "seedlings", "film": "stubble"}
 
 
 def camera_names(settings: Settings) -> tuple[str, ...]:
-    return ("front", "down") if settings.sim.scenario == "film" else ("front",)
+    names = ("front",) * settings.steering.enabled + ("down",) * (settings.sim.scenario == "film")
+    if not names:
+        raise InputError("with steering.enabled false, only the scenario film has anything to do")
+    return names
 
 
 def simulated_settings(settings: Settings) -> Settings:
@@ -39,7 +43,7 @@ def simulated_settings(settings: Settings) -> Settings:
         )
         for name, mount in _MOUNTS.items()
     }
-    return settings.model_copy(update=cameras | {"steering": settings.steering.model_copy(update={"enabled": True})})
+    return settings.model_copy(update=cameras)
 
 
 def simulated_camera(name: str, settings: CameraSettings) -> Camera:

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Sequence
 import cv2
 import numpy as np
 
-from fieldbot_core.pictures import read_picture
 from fieldbot_core.values import Floats, Pixels
 from fieldbot_perception.datasets import IGNORED, BoxSample, MaskSample
 from fieldbot_tools.sim.soil import noise
@@ -21,7 +20,7 @@ def one_of(rng: np.random.Generator, pictures: Sequence[Pixels]) -> Pixels:
 
 def torn_film(rng: np.random.Generator) -> Pixels:
     """Clear, white or black; crumpled and soiled; sometimes a strip, sometimes half buried."""
-    shape = _strip(rng) if rng.uniform() < 0.25 else _blob(rng, ragged=0.3, corners=int(rng.integers(6, 22)))
+    shape = _strip(rng) if rng.uniform() < 0.25 else blob(rng, ragged=0.3, corners=int(rng.integers(6, 22)))
     stretch = int(rng.integers(1, 4))
     creases = np.abs(noise(rng, SIDE, 6)) + 0.6 * np.abs(
         cv2.resize(noise(rng, SIDE, 16)[: SIDE // stretch], (SIDE, SIDE))
@@ -37,15 +36,15 @@ def torn_film(rng: np.random.Generator) -> Pixels:
     alpha = shape * np.clip(rng.uniform(*opacity) + 0.4 * glints + 0.06 * relief - dirt, 0.15, 1)
     if rng.uniform() < 0.3:
         alpha *= np.clip(np.linspace(7, -2.5, SIDE)[:, None] + noise(rng, SIDE, 20), 0, 1)
-    return _sprite(shade[..., None] * rng.normal((1.02, 1, 0.98), 0.02), alpha)
+    return sprite_of(shade[..., None] * rng.normal((1.02, 1, 0.98), 0.02), alpha)
 
 
 def stone(rng: np.random.Generator, soil: Pixels) -> Pixels:
     """A stone or clod, lighter or darker than the soil that gives it its grain."""
-    shape = _blob(rng, ragged=0.1, corners=12)
+    shape = blob(rng, ragged=0.1, corners=12)
     dome = cv2.Sobel(cv2.GaussianBlur(shape, (0, 0), 12), cv2.CV_32F, 1, 0)
     grain = cv2.resize(soil[:SIDE, :SIDE], (SIDE, SIDE)) * 0.4 + np.array(cv2.mean(soil)[:3]) * 0.6
-    return _sprite(grain * rng.uniform(0.6, 1.45) * (1 + 1.3 * dome[..., None]), shape)
+    return sprite_of(grain * rng.uniform(0.6, 1.45) * (1 + 1.3 * dome[..., None]), shape)
 
 
 def lint_tuft(rng: np.random.Generator) -> Pixels:
@@ -54,7 +53,7 @@ def lint_tuft(rng: np.random.Generator) -> Pixels:
         cv2.circle(lobes, (x, y), radius, (1,), -1)
     soft = cv2.GaussianBlur(lobes, (0, 0), 6)
     shade = rng.uniform(190, 245) * (0.75 + 0.25 * soft + 0.035 * noise(rng, SIDE, 9))
-    return _sprite(
+    return sprite_of(
         shade[..., None] * (0.93, 0.98, 1), np.clip(soft * 2.5 - 0.6 + 0.3 * soft * noise(rng, SIDE, 60), 0, 1)
     )
 
@@ -64,14 +63,14 @@ def straw(rng: np.random.Generator) -> Pixels:
     for x1, y1, x2, y2 in rng.integers(4, SIDE - 4, (int(rng.integers(1, 7)), 4)).tolist():
         cv2.line(alpha, (x1, y1), (x2, y2), (1,), int(rng.integers(2, 6)))
     colour = np.array([145, 190, 215]) * rng.uniform(0.3, 1.15)
-    return _sprite(colour * (1 + 0.1 * noise(rng, SIDE, 30)[..., None]), alpha)
+    return sprite_of(colour * (1 + 0.1 * noise(rng, SIDE, 30)[..., None]), alpha)
 
 
 def film_cutouts(samples: Iterable[BoxSample]) -> list[Pixels]:
     """Real film, cut along its outline."""
     sprites = []
     for sample in samples:
-        pixels = read_picture(sample.picture)
+        pixels = sample.read()
         for outline, class_id in zip(sample.outlines, sample.class_ids, strict=True):
             if outline is not None and class_id != IGNORED:
                 mask = cv2.fillPoly(np.zeros(pixels.shape[:2], np.uint8), [np.round(outline).astype(np.int32)], (255,))
@@ -80,14 +79,14 @@ def film_cutouts(samples: Iterable[BoxSample]) -> list[Pixels]:
 
 
 def mask_cutouts(samples: Sequence[MaskSample]) -> list[Pixels]:
-    """Every white patch of each mask."""
-    sprites = []
-    for sample in samples:
-        pixels, mask = sample.read()
-        count, labels = cv2.connectedComponents(mask)
-        for label in range(1, count):
-            sprites += _cut(pixels, (labels == label).astype(np.uint8) * 255)
-    return sprites
+    return [sprite for sample in samples for sprite in cut_patches(*sample.read())]
+
+
+def cut_patches(pixels: Pixels, mask: Pixels) -> list[Pixels]:
+    """Every patch of the mask that is large enough."""
+    _, labels, extents, _ = cv2.connectedComponentsWithStats(mask)
+    large = np.flatnonzero(extents[1:, 2] * extents[1:, 3] >= _MIN_CUTOUT_PX**2) + 1
+    return [sprite for label in large for sprite in _cut(pixels, (labels == label).astype(np.uint8) * 255)]
 
 
 def turned(sprite: Pixels, length_px: float, angle_rad: float) -> Pixels:
@@ -130,7 +129,7 @@ def _cut(pixels: Pixels, mask: Pixels) -> list[Pixels]:
     return [np.dstack([pixels, mask])[y : y + height, x : x + width].copy()]
 
 
-def _blob(rng: np.random.Generator, ragged: float, corners: int) -> Floats:
+def blob(rng: np.random.Generator, ragged: float, corners: int) -> Floats:
     bearings = (np.arange(corners) + rng.uniform(-0.45, 0.45, corners)) * math.tau / corners
     radii = np.clip(rng.normal(0.75, ragged * 0.7, corners), 0.2, 1) * (SIDE / 2 - 3)
     points = np.column_stack([np.cos(bearings) * rng.uniform(0.45, 1), np.sin(bearings)]) * radii[:, None]
@@ -151,7 +150,7 @@ def _filled(rng: np.random.Generator, outline: Floats, ragged: float) -> Floats:
     return np.asarray(shape * (1 + ragged * noise(rng, SIDE, 30)) > 0.4, np.float32)
 
 
-def _sprite(bgr: Floats, alpha: Floats) -> Pixels:
+def sprite_of(bgr: Floats, alpha: Floats) -> Pixels:
     sprite: Pixels = np.clip(np.dstack([bgr, alpha * 255]), 0, 255).astype(np.uint8)
     x1, y1, x2, y2 = extent(sprite).astype(int)
     return sprite[y1:y2, x1:x2] if x2 > x1 else sprite

@@ -42,13 +42,15 @@ class World:
         }
         self._line_m = self._layout.spacing_m * (_ROAD + 0.5 * (settings.lane.follow == "row"))
         self._start = Pose(_START_S, 0, self._line_m + sim.start_offset_m, math.radians(sim.start_heading_deg))
+        if not settings.steering.enabled:
+            self._start = Pose(_START_S, 0, self._line_m)
         self._vehicle = Vehicle(self._start, sim.steering_lag_s)
 
         rng, per_m2 = np.random.default_rng([sim.seed, 3]), sim.film_per_m2 * ("down" in self.cameras)
         film, others = (
             scatter(rng, _CLEAR_M, sim.length_m - _CLEAR_M, per_m2) + np.array([0, self._line_m]) for _ in range(2)
         )
-        self._litter = Litter(film, others, sim.seed, materials, self._renderers["front"].tile)
+        self._litter = Litter(film, others, sim.seed, materials, next(iter(self._renderers.values())).tile)
         self._judge = PickJudge(film, settings)
 
         self.command = Drive(0)
@@ -86,7 +88,9 @@ class World:
     def step(self) -> list[Shot]:
         """Moves on by `STEP_S`, and returns the pictures that arrive now."""
         sim = self._settings.sim
-        self._vehicle.step(self.command, STEP_S)
+        # Without steering, a person drives straight on.
+        driver = Drive(0, self._settings.steering.speed_m_s * (self.now_s > _START_S + 1))
+        self._vehicle.step(self.command if self._settings.steering.enabled else driver, STEP_S)
         truth = self._vehicle.pose
         self._judge.step(truth)
         self._litter.present[: len(self._judge.picked)] = ~self._judge.picked
@@ -114,7 +118,7 @@ class World:
             csv.writer(file).writerows(
                 [("stamp_s", "distance_m", "cross_track_m", "speed_m_s"), *track.round(4).tolist()]
             )
-        settled = np.abs(track[track[:, 1] >= self._settings.sim.settle_m, 2])
+        settled = np.abs(track[(track[:, 1] >= self._settings.sim.settle_m) & self._settings.steering.enabled, 2])
         figures = {
             "distance_m": round(self.distance_m, 2),
             "cross_track_p95_m": round(float(np.percentile(settled, 95)), 4) if len(settled) else None,

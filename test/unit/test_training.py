@@ -7,13 +7,16 @@ import pytest
 
 torch = pytest.importorskip("torch")
 
+from fieldbot_core.errors import InputError
 from fieldbot_core.pictures import write_picture
+from fieldbot_perception.backends.onnx_runtime import OnnxRuntime
 from fieldbot_perception.bundle import load_bundle
 from fieldbot_perception.models.backbones import BACKBONES
 from fieldbot_perception.models.faster_rcnn import FasterRcnn
 from fieldbot_perception.models.road import ROAD_NETWORKS
-from fieldbot_perception.training.recipe import load_recipe, recipe_names
+from fieldbot_perception.training.recipe import Source, load_recipe, recipe_names
 from fieldbot_perception.training.road_task import road_loss
+from fieldbot_perception.training.tasks import make_task
 from fieldbot_tools import training
 
 from support import as_options, rows
@@ -109,6 +112,32 @@ def test_a_road_run_learns_resumes_exactly_and_exports(fieldbot, stripes, tmp_pa
     assert str(tmp_path) not in whole.manifest.model_dump_json()
     scores = json.loads(fieldbot("eval", whole.folder, stripes, "--json"))
     assert scores["mean_iou"] == pytest.approx(whole.manifest.scores["set"]["mean_iou"], abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("[30, 8,", "[null, 8,", "annotations.0.bbox.0"),
+        ('"image_id": 2', '"image_id": 99', "annotations.2 names an image"),
+        ("film_like", "other", "no category named film; it has bag"),
+        ('"0.png"', '"0.png", "width": 50, "height": 96', "0.png is 96x96 when upright, but its labels are for 50x96"),
+    ],
+)
+def test_faulty_labels_are_refused_with_the_cause(fieldbot, squares, old, new, message):
+    file = squares / "annotations.json"
+    file.write_text(file.read_text().replace(old, new))
+    assert message in fieldbot("eval", "film", squares, status=2)
+
+
+def test_fine_tuning_starts_from_the_bundles_weights_and_keeps_its_credits(stripes, tmp_path):
+    recipe = load_recipe("road").model_copy(update={"train": [Source(path=str(stripes))], "start_from": "road"})
+    task = make_task(recipe, tmp_path)
+    planes = task.probe()
+    got = task.deployed().eval()(torch.from_numpy(planes)[None])[0].detach().numpy()
+    assert got == pytest.approx(OnnxRuntime(load_bundle("road"), 1)(planes)[0], abs=1e-4)
+    assert [source.name for source in task.provenance][::5] == ["rows/crdld/train", "set"]
+    with pytest.raises(InputError, match="not the recipe's network"):
+        make_task(recipe.model_copy(update={"network": "half-unet"}), tmp_path)
 
 
 def test_masks_of_zeros_and_ones_are_refused(fieldbot, stripes):
