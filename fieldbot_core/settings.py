@@ -41,6 +41,12 @@ class RoadSettings(Section):
 class DetectorSettings(Section):
     model: str = Field(default="film", description="A shipped model's name or a bundle's folder.")
     threads: int = Field(default=1, ge=1, le=64, description="Threads for inference.")
+    input_px: int | None = Field(
+        default=None,
+        ge=64,
+        le=2048,
+        description="Scale pictures to this long side; more finds smaller scraps. Unset: the bundle's size.",
+    )
     min_score: float | None = Field(default=None, ge=0, le=1, description="Unset: the bundle's threshold.")
 
 

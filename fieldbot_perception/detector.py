@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from fieldbot_core.errors import InputError
 from fieldbot_core.pictures import resize
 from fieldbot_core.values import Boxes, Floats, Picture
 from fieldbot_perception.backends.onnx_runtime import OnnxRuntime
@@ -29,9 +30,14 @@ def best_candidates(corners: Floats, scores: Floats, planes: Floats, picture: Pi
 
 
 class Detector:
-    def __init__(self, model: str, threads: int = 1, min_score: float | None = None) -> None:
+    def __init__(
+        self, model: str, threads: int = 1, min_score: float | None = None, input_px: int | None = None
+    ) -> None:
         bundle = load_bundle(model, "detector")
         self.manifest = bundle.manifest
+        if input_px and not self.manifest.keeps_aspect:
+            raise InputError(f"{model} has a fixed input size; unset input_px")
+        self._limit = (input_px, input_px) if input_px else self.manifest.input_size
         self.backend = OnnxRuntime(bundle, threads)
         self.thresholds = (
             self.manifest.thresholds if min_score is None else at_score(self.manifest.thresholds, min_score)
@@ -51,7 +57,7 @@ class Detector:
         return dict(zip(self.backend.outputs[2:], self.backend(self._input(picture))[2:], strict=True))
 
     def _input(self, picture: Picture) -> Floats:
-        limit = self.manifest.input_size
+        limit = self._limit
         return network_input(
             picture,
             fitted_size(picture.size, limit) if self.manifest.keeps_aspect else limit,

@@ -24,7 +24,7 @@ class Pipeline:
         self.poses = PoseHistory()
         road, film = settings.road, settings.film
         self._segmenter = Segmenter(road.model, road.threads) if "front" in rigs else None
-        self._detector = Detector(film.model, film.threads, film.min_score) if "down" in rigs else None
+        self._detector = Detector(film.model, film.threads, film.min_score, film.input_px) if "down" in rigs else None
         self._navigator = Navigator(settings, self.poses)
         self.picker = Picker(settings, self.poses, folder / "film.sqlite") if self._detector else None
         self.writer = RunWriter(folder, settings, list(rigs))

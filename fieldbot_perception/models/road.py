@@ -43,7 +43,9 @@ class Fcn(nn.Module):
         super().__init__()
         self.encoder = Vgg16(1)
         self.dense = nn.Sequential(
-            nn.MaxPool2d(2), nn.Conv2d(512, 4096, 7, padding=3), nn.ReLU(True), nn.Conv2d(4096, 4096, 1), nn.ReLU(True)
+            nn.MaxPool2d(2),
+            *(nn.Conv2d(512, 4096, 7, padding=3, bias=False), nn.BatchNorm2d(4096), nn.ReLU(True)),
+            *(nn.Conv2d(4096, 4096, 1, bias=False), nn.BatchNorm2d(4096), nn.ReLU(True)),
         )
         # One channel could only paint the same blob at every place; a few let the upsampling draw stripes.
         self.head = nn.Sequential(nn.Conv2d(4096, 32, 1), nn.ConvTranspose2d(32, 1, 64, stride=32, padding=16))

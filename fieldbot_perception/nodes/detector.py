@@ -16,7 +16,7 @@ class DetectorNode(StageNode):
     def __init__(self) -> None:
         super().__init__("film_detector")
         film = self.settings.film
-        self._detector = Detector(film.model, film.threads, film.min_score)
+        self._detector = Detector(film.model, film.threads, film.min_score, film.input_px)
         self.health.values |= {"model": film.model, "backend": self._detector.backend.name}
         self._boxes = self.outlet("film/boxes")
         self._detections = self.outlet("film/detections", detections.TYPE) if detections.AVAILABLE else None

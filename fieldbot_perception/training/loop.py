@@ -18,6 +18,7 @@ from fieldbot_perception.training.checkpoints import History, load_checkpoint, s
 from fieldbot_perception.training.precision import half_precision
 from fieldbot_perception.training.recipe import Optimiser, Recipe
 from fieldbot_perception.training.task import TrainingTask
+from fieldbot_perception.training.warm_start import start_from
 
 LAST, BEST = "last.safetensors", "best.safetensors"
 
@@ -93,6 +94,8 @@ def fit(task: TrainingTask, recipe: Recipe, run: Path, workers: int, on_epoch: C
     accelerator.wait_for_everyone()
     network._compiled_call_impl = None  # The exporter needs the plain module back.
     load_checkpoint(run / BEST, network.cpu())
+    if recipe.start_from and recipe.keep_start:
+        start_from(recipe.start_from, task, recipe.keep_start)
     _validate(task)  # A task may take its thresholds from the held-out pictures.
 
 
@@ -111,4 +114,4 @@ def _optimiser(network: torch.nn.Module, settings: Optimiser) -> torch.optim.Opt
     groups = [{"params": group, "share": share, "weight_decay": decay} for (share, decay), group in kinds.items()]
     if settings.kind == "sgd":
         return torch.optim.SGD(groups, settings.learning_rate, settings.momentum)
-    return torch.optim.AdamW(groups, settings.learning_rate, (settings.momentum, 0.99))
+    return torch.optim.AdamW(groups, settings.learning_rate, (settings.momentum, 0.99), fused=True)

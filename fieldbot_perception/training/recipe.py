@@ -76,6 +76,9 @@ class Recipe(Section):
     )
     pretrained: bool = Field(default=True, description="Start the trunk from its ImageNet weights.")
     start_from: str | None = Field(default=None, description="A bundle of the same network, to fine-tune.")
+    keep_start: float = Field(
+        default=0, ge=0, lt=1, description="After fine-tuning, blend this share of the old weights back in."
+    )
     frozen_trunk: bool = Field(default=False, description="For `faster-rcnn`: train the rest on cached features.")
     anchor_sizes: list[int] = Field(
         default=[32, 64, 128, 256, 512], min_length=1, description="For `faster-rcnn`, each in three ratios."
@@ -85,7 +88,7 @@ class Recipe(Section):
     crop_px: int = Field(default=320, ge=64, multiple_of=32, description="Detectors train on squares of this side.")
     any_way_up: bool = Field(default=False, description="Detectors: turn the pictures, as for a downward camera.")
     thresholds: Thresholds = Thresholds()
-    augmentation: Literal["paper", "field"] = "field"
+    augmentation: Literal["paper", "field", "mild"] = Field(default="field", description="For road models.")
     epochs: int = Field(ge=1)
     epoch_size: int | None = Field(
         default=None, ge=1, description="Pictures drawn an epoch. Unset: as many as there are."

@@ -1,4 +1,7 @@
-"""Augmentation of a picture with its road mask. Both kinds return them at the network's size."""
+"""Augmentation of a picture with its road mask. Every kind returns them at the network's size."""
+
+from collections.abc import Callable
+from functools import partial
 
 import cv2
 import numpy as np
@@ -25,16 +28,18 @@ def paper(rng: np.random.Generator, pixels: Pixels, mask: Pixels, size: tuple[in
     return jitter_hsv(rng, pixels, 20, 0.3, 0.2) if rng.uniform() < 0.5 else pixels, mask
 
 
-def field(rng: np.random.Generator, pixels: Pixels, mask: Pixels, size: tuple[int, int]) -> tuple[Pixels, Pixels]:
+def field(
+    rng: np.random.Generator, pixels: Pixels, mask: Pixels, size: tuple[int, int], strength: float = 1.0
+) -> tuple[Pixels, Pixels]:
     """Moves the camera over the ground, so that a row's place in the picture tells nothing."""
     width, height = size
     corners = np.array([[-0.5, -0.5], [0.5, -0.5], [0.5, 0.5], [-0.5, 0.5]])
-    zoom = np.exp(rng.uniform(-0.45, 0.15) + rng.normal(0, 0.08, 2))
+    zoom = np.exp(strength * (rng.uniform(-0.45, 0.15) + rng.normal(0, 0.08, 2)))
     window = corners * zoom
-    window[:2, 0] *= np.exp(rng.uniform(-0.5, 0.2))  # tilt
-    window[:2, 0] += rng.uniform(-0.15, 0.15)  # yaw
+    window[:2, 0] *= np.exp(strength * rng.uniform(-0.5, 0.2))  # tilt
+    window[:2, 0] += strength * rng.uniform(-0.15, 0.15)  # yaw
     window[2:, 0] += rng.uniform(-0.3, 0.3)  # sideways shift
-    window[:, 1] += window[:, 0] * rng.normal(0, 0.05)  # roll
+    window[:, 1] += window[:, 0] * rng.normal(0, 0.05 * strength)  # roll
     window += rng.uniform(-0.5, 0.5, 2) * np.abs(1 - zoom)
     window[:, 0] *= rng.choice([-1, 1])
     source = ((window + 0.5) * mask.shape[::-1] - 0.5).astype(np.float32)
@@ -45,5 +50,17 @@ def field(rng: np.random.Generator, pixels: Pixels, mask: Pixels, size: tuple[in
         return cv2.warpPerspective(image, matrix, (width * scale, height * scale), None, flags, border, (value,) * 3)
 
     border = cv2.BORDER_REFLECT if rng.uniform() < 0.8 else cv2.BORDER_CONSTANT
-    large = vary_camera(rng, warp(pixels, 2, cv2.INTER_LINEAR, border, 0), 7)
-    return vary_light(rng, resize(large, size)), warp(mask, 1, cv2.INTER_NEAREST, cv2.BORDER_CONSTANT, UNKNOWN)
+    large, mask = (
+        warp(pixels, 2, cv2.INTER_LINEAR, border, 0),
+        warp(mask, 1, cv2.INTER_NEAREST, cv2.BORDER_CONSTANT, UNKNOWN),
+    )
+    if strength < 1 and rng.uniform() > strength:
+        return resize(large, size), mask
+    return vary_light(rng, resize(vary_camera(rng, large, 7), size)), mask
+
+
+AUGMENTATIONS: dict[str, Callable[..., tuple[Pixels, Pixels]]] = {
+    "paper": paper,
+    "field": field,
+    "mild": partial(field, strength=0.35),
+}

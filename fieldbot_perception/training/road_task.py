@@ -45,7 +45,7 @@ class RoadTask:
 
     def __init__(self, recipe: Recipe, run: Path) -> None:
         self._size = recipe.input_size
-        self._augment = road_augmentation.paper if recipe.augmentation == "paper" else road_augmentation.field
+        self._augment = road_augmentation.AUGMENTATIONS[recipe.augmentation]
         self._mixture = Mixture(recipe, run, lambda folder, negative: read_mask_set(folder, negative=negative))
         self._read = lru_cache(maxsize=8000)(self._read_small)
         self.network = build_road_network(recipe)

@@ -9,7 +9,8 @@ from fieldbot_perception.bundle import load_bundle
 from fieldbot_perception.training.task import TrainingTask
 
 
-def start_from(model: str, task: TrainingTask) -> None:
+def start_from(model: str, task: TrainingTask, share: float = 1.0) -> None:
+    """With a share under one, the bundle's weights are blended with the network's."""
     bundle = load_bundle(model)
     stored = {
         weight.name.removesuffix(".half"): torch.tensor(numpy_helper.to_array(weight))
@@ -21,7 +22,7 @@ def start_from(model: str, task: TrainingTask) -> None:
                 raise InputError(
                     f"{model} is not the recipe's network with the recipe's classes: they differ at {name}"
                 )
-            value.copy_(stored[name])
+            value.lerp_(stored[name].to(value), share)
     task.provenance = [
         *(source for source in bundle.manifest.training_data if source not in task.provenance),
         *task.provenance,

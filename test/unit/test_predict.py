@@ -9,7 +9,9 @@ import pytest
 from PIL import Image
 
 from fieldbot_core.pictures import list_pictures, read_picture, write_picture
+from fieldbot_core.values import Picture
 from fieldbot_perception.bundle import SHIPPED, load_bundle, shipped_names
+from fieldbot_perception.detector import Detector
 from fieldbot_perception.suppression import ious
 
 from support import field_picture, littered_picture
@@ -36,6 +38,13 @@ def test_boxes_are_in_the_pictures_pixels(fieldbot, tmp_path):
     best = json.loads((tmp_path / "out/detections.json").read_text())[0]
     assert (best["file"], best["label"]) == ("a.png", "film")
     assert ious(np.array([best["box"]]), truth * (3, 2, 3, 2)).max() > 0.6
+
+
+def test_a_detector_can_run_at_another_size():
+    pixels, truth = littered_picture()
+    usual, larger = (Detector("film", input_px=side).detect(Picture(0, pixels)) for side in (None, 576))
+    assert usual.scores[0] != larger.scores[0]
+    assert ious(larger.corners[:1], truth).max() > 0.6
 
 
 def test_a_damaged_picture_is_named_and_the_others_are_done(fieldbot, pictures, tmp_path):

@@ -66,7 +66,7 @@ def test_saved_settings_and_ros_parameters_load_back_the_same(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "file", sorted([*ROOT.glob("config/*.yaml"), *ROOT.glob("docs/drives/*.yaml")]), ids=os.path.basename
+    "file", sorted([*ROOT.glob("config/*.yaml"), *ROOT.glob("docs/drives/[!d]*.yaml")]), ids=os.path.basename
 )
 def test_the_shipped_configs_load(file):
     assert load_settings(file) != Settings()

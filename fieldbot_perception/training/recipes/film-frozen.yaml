@@ -8,7 +8,7 @@ input_size: [600, 600]
 anchor_sizes: [32, 64, 128, 256, 512]
 any_way_up: true
 thresholds: {keep_iou: 0.3, drop_iou: 0.9}
-epochs: 5
+epochs: 4
 batch_size: 4
 optimiser: {learning_rate: 0.0005, weight_decay: 0.05}
 train:

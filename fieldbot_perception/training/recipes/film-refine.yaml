@@ -11,6 +11,7 @@ epochs: 4
 epoch_size: 4000
 holdout: 0.06
 seed: 1
+keep_start: 0.5
 optimiser: {learning_rate: 0.001, weight_decay: 0.05}
 train:
   - {path: film/taco_film/train, kind: stand-in, share: 0.35, licence: "by picture ODbL (OpenLitterMap), CC or none stated; export CC BY 4.0 (TACO, Proença and Simões)"}

@@ -1,4 +1,4 @@
-# The shipped `film`.
+# The first stage of the shipped `film`.
 task: detector
 network: small
 trunk: mobilenetv3_large_100.ra_in1k

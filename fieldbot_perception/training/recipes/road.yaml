@@ -1,4 +1,4 @@
-# The shipped `road`.
+# The first stage of the shipped `road`.
 task: road
 network: quarter-unet
 light_decoder: true
