@@ -17,6 +17,8 @@ _ACROSS = (np.arange(12) - 5.5) / 12
 """Where a cell, one band of one road, is sampled, in spacings from its centre."""
 _MIN_CONTRAST = 0.2
 """Amplitude of the wave across a cell; a perfect mask gives 0.6."""
+_SURE_CONTRAST = 0.47
+_MIN_OWN_CELLS = 4
 _MAX_MISS = 0.15
 """How far, in spacings, a cell's centre may lie from the fit and still support it."""
 _MIN_AGREEMENT = 0.65
@@ -40,17 +42,29 @@ class RoadFit:
     """By band and road: the cells that agree with the fit."""
     bare: Flags
     """By band and road: the cells that clearly show no road."""
+    contrast: Floats
+    """By band and road; NaN outside the picture."""
     bands_x_m: Floats
 
-    def evidence(self, road: float) -> tuple[int, float, bool]:
-        """For a road, or a row between two: its own cells, how far it is seen, and whether it ends there."""
+    def is_convincing(self, road: float) -> bool:
+        """Enough to take up a lane. Around a lone weed the model also draws roads, but faint and short ones."""
+        beside, own = np.abs(_ROADS - road) <= 1, np.abs(_ROADS - road) < 1
+        near = np.s_[: 2 * BANDS // 3]
+        support, contrast = self.support[near, beside], self.contrast[near, beside]
+        return bool(
+            self.support[:, own].sum() >= _MIN_OWN_CELLS
+            and support.sum() >= max(np.isfinite(contrast).sum() / 2, 1)
+            and contrast[support].mean() >= _SURE_CONTRAST
+        )
+
+    def extent(self, road: float) -> tuple[float, bool]:
+        """For a road, or a row between two: how far it is seen, and whether it ends there."""
         beside = np.abs(_ROADS - road) <= 1
         seen = np.flatnonzero(self.support[:, beside].any(axis=1))
         if len(seen) == 0:
-            return 0, 0.0, False
+            return 0.0, False
         beyond = self.bare[seen[-1] + 1 :, beside]
-        own = int(self.support[:, np.abs(_ROADS - road) < 1].sum())
-        return own, float(self.bands_x_m[seen[-1]]), len(beyond) >= 3 and bool(beyond.mean() > 0.5)
+        return float(self.bands_x_m[seen[-1]]), len(beyond) >= 3 and bool(beyond.mean() > 0.5)
 
 
 class RoadFitter:
@@ -83,9 +97,8 @@ class RoadFitter:
             expected = self._design @ terms + self._beside
             miss, contrast, level = self._measure(view, expected, terms)
             clear = contrast > _MIN_CONTRAST
-            weights = (
-                clear * contrast**2 * self._trust * np.clip(1 - (miss / (1.5 * tolerance * spacing_m)) ** 2, 0, 1) ** 2
-            )
+            closeness = np.clip(1 - (miss / (1.5 * tolerance * spacing_m)) ** 2, 0, 1)
+            weights = np.where(clear, contrast * closeness, 0) ** 2 * self._trust
             if np.count_nonzero(weights) < _MIN_CELLS:
                 return None
             terms, covariance = self._solve(expected + miss - self._beside, weights, miss)
@@ -100,7 +113,14 @@ class RoadFitter:
         ):
             return None
         return RoadFit(
-            self._x_m, terms[:3], covariance[:3, :3], spacing_m * (1 + terms[3]), support, level < 0.2, self.ground.x_m
+            self._x_m,
+            terms[:3],
+            covariance[:3, :3],
+            spacing_m * (1 + terms[3]),
+            support,
+            level < 0.2,
+            contrast,
+            self.ground.x_m,
         )
 
     def _search(self, view: Floats) -> Floats:
@@ -118,8 +138,8 @@ class RoadFitter:
         """For each cell: how far the road's centre is from where it is expected, its contrast and its mean."""
         spacing_m = (self.ground.spacing_m * (1 + terms[3] + terms[4] * self._ahead))[:, None]
         cells = self.ground.sample(view, expected[..., None] + spacing_m[..., None] * _ACROSS)
-        wave = np.nan_to_num(cells @ np.exp(1j * math.tau * _ACROSS)) * 2 / len(_ACROSS)
-        return np.angle(wave) / math.tau * spacing_m, np.abs(wave), cells.mean(axis=-1)
+        wave = cells @ np.exp(1j * math.tau * _ACROSS) * 2 / len(_ACROSS)
+        return np.nan_to_num(np.angle(wave)) / math.tau * spacing_m, np.abs(wave), cells.mean(axis=-1)
 
     def _solve(self, centres: Floats, weights: Floats, miss: Floats) -> tuple[Floats, Floats]:
         design, weights = self._design.reshape(-1, 5), weights.ravel() / weights.max()

@@ -10,14 +10,14 @@ from fieldbot_core.settings import LaneSettings
 from fieldbot_core.values import Floats, Lane
 from fieldbot_nav.lane_fit import RoadFit
 
-_FIRST_SPREAD = np.array([10.0, 1.0, 0.015])
-_DRIFT_PER_M = np.array([0.008, 0.004, 0.004])
+_FIRST_SPREAD = np.array([10.0, 1.0, 0.003])
+"""Rows are taken as nearly straight at first: a bend, carried back to the axle, would magnify one picture's noise."""
+_DRIFT_PER_M = np.array([0.008, 0.004, 0.002])
 _DRIFT_PER_S = np.array([0.004, 0.002, 0.0])
 _DRIFT_PER_S_WITHOUT_ODOMETRY = np.array([0.12, 0.06, 0.004])
 _MAX_JUMP = 0.3
 """A fit further from the tracked lane than this many spacings might be of the next lane."""
 _MAX_SWING = 0.2
-_MIN_OWN_CELLS = 4
 _FRESH_VIEW_M = 0.15
 
 
@@ -85,12 +85,12 @@ class LaneTracker:
         predicted = to_fit @ state
         road = round((predicted[0] - fit.line[0]) / fit.spacing_m - half) + half
         surprise = fit.line + np.array([road * fit.spacing_m, 0, 0]) - predicted
-        own_cells, seen_to_m, ends = fit.evidence(road)
+        seen_to_m, ends = fit.extent(road)
         if expected and (
             abs(surprise[0]) > _MAX_JUMP * fit.spacing_m or abs(surprise[1]) > _MAX_SWING or not seen_to_m
         ):
             return None
-        if not expected and own_cells < _MIN_OWN_CELLS:
+        if not expected and not fit.is_convincing(road):
             return None
         noise = fit.covariance
         if expected and self._pose:

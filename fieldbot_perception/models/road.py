@@ -9,6 +9,7 @@ from torch.nn.functional import interpolate, max_pool2d
 
 _VGG16 = ((64, 2), (128, 2), (256, 3), (512, 3), (512, 3))
 """Width and number of convolutions in each block."""
+_WAVES = (3, 12)
 
 
 def convolutions(inputs: int, width: int, count: int) -> nn.Sequential:
@@ -38,6 +39,15 @@ class Vgg16(nn.Module):
         return maps
 
 
+def _upsampling_kernels() -> Tensor:
+    """The usual bilinear tent, times cosines: the tent alone could not draw a stripe narrower than 32 pixels."""
+    place = (torch.arange(64) + 0.5) / 64
+    down, across = (
+        (1 - (2 * place - 1).abs()) * torch.cos(torch.pi * torch.arange(count)[:, None] * place) for count in _WAVES
+    )
+    return 0.1 * torch.einsum("ay,bx->abyx", down, across).reshape(-1, 1, 64, 64)
+
+
 class Fcn(nn.Module):
     def __init__(self) -> None:
         super().__init__()
@@ -47,11 +57,12 @@ class Fcn(nn.Module):
             *(nn.Conv2d(512, 4096, 7, padding=3, bias=False), nn.BatchNorm2d(4096), nn.ReLU(True)),
             *(nn.Conv2d(4096, 4096, 1, bias=False), nn.BatchNorm2d(4096), nn.ReLU(True)),
         )
-        # One channel could only paint the same blob at every place; a few let the upsampling draw stripes.
-        self.head = nn.Sequential(nn.Conv2d(4096, 32, 1), nn.ConvTranspose2d(32, 1, 64, stride=32, padding=16))
+        self.score = nn.Conv2d(4096, _WAVES[0] * _WAVES[1], 1)
+        self.upsample = nn.ConvTranspose2d(self.score.out_channels, 1, 64, stride=32, padding=16)
+        self.upsample.weight.data = _upsampling_kernels()
 
     def forward(self, pictures: Tensor) -> Tensor:
-        logits: Tensor = self.head(self.dense(self.encoder(pictures)[-1]))
+        logits: Tensor = self.upsample(self.score(self.dense(self.encoder(pictures)[-1])))
         return logits
 
 

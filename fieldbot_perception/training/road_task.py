@@ -18,6 +18,9 @@ from fieldbot_perception.training import road_augmentation
 from fieldbot_perception.training.mixture import Mixture
 from fieldbot_perception.training.recipe import Recipe
 
+_THRESHOLDS = [score / 100 for score in range(40, 85, 5)]
+"""The Dice loss favours road, so the best threshold tends to lie above one half."""
+
 
 def road_loss(logits: Tensor, masks: Tensor) -> Tensor:
     """0.5·BCE + Dice, over the labelled pixels of the batch."""
@@ -61,13 +64,17 @@ class RoadTask:
         return road_loss(self.network(inputs), *targets)
 
     def validate(self) -> float:
-        counts = np.zeros((2, 2), int)
+        """Also sets the mask's threshold to the one that is best on the held-out pictures."""
+        counts = np.zeros((len(_THRESHOLDS), 2, 2), int)
         device = next(self.network.parameters()).device
         for sample in self._mixture.held_out:
             pixels, mask = road_augmentation.shrink(*self._read(sample), self._size)
             logits = self.network(torch.from_numpy(Normalisation().apply(pixels))[None].to(device))
-            counts += confusion((logits[0, 0] > 0).cpu().numpy(), mask)
-        return mean_iou(counts)
+            probability = logits[0, 0].sigmoid().cpu().numpy()
+            counts += [confusion(probability > threshold, mask) for threshold in _THRESHOLDS]
+        score, threshold = max(zip(map(mean_iou, counts), _THRESHOLDS, strict=True))
+        self.thresholds = Thresholds(score=threshold)
+        return score
 
     def probe(self) -> Floats:
         return self.example(np.random.default_rng(0))[0]

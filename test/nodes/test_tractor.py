@@ -7,12 +7,22 @@ import numpy as np
 import pytest
 
 from fieldbot_core.lens import Lens
+from fieldbot_core.poses import PoseHistory
 from fieldbot_core.ros import outgoing
 from fieldbot_core.ros.filling import fill, message_class
+from fieldbot_core.values import Picture
+from fieldbot_nav.navigator import Navigator
+from fieldbot_perception.segmenter import Segmenter
 
-from support import FRONT, FRONT_MOUNT, field_picture, needs_ros
+from support import FRONT, FRONT_MOUNT, field_picture, needs_ros, settings
 
 ROWS, SOIL = (field_picture(0.15), FRONT.lens), (field_picture(crop="bare"), FRONT.lens)
+
+
+def offset_without_nodes():
+    lane = Navigator(settings(), PoseHistory()).update(Segmenter("road").segment(Picture(0, ROWS[0])), FRONT).lane
+    assert abs(lane.offset_m + 0.15) < 2 * math.sqrt(lane.covariance[0, 0])
+    return lane.offset_m
 
 
 def twist(machine):
@@ -45,7 +55,10 @@ def test_steers_towards_the_road_only_once_engaged(tractor):
     assert (tractor.engage().success, tractor.engage().message) == (False, "nothing from navigation yet")
     tractor.cameras["front"] = ROWS
     offset = tractor.next("road/offset", 5)[-1]
-    assert (offset.header.frame_id, offset.pose.pose.position.y) == ("base_link", pytest.approx(-0.15, abs=0.04))
+    assert (offset.header.frame_id, offset.pose.pose.position.y) == (
+        "base_link",
+        pytest.approx(offset_without_nodes(), abs=0.005),
+    )
     assert 0 < offset.pose.covariance[7] < 0.05**2
     tractor.until(lambda: offset.header.stamp in [mask.header.stamp for mask in tractor.heard["road/mask"]])
     assert tractor.next("road/path")[0].poses[-1].pose.position.x > 4
@@ -133,7 +146,7 @@ def test_the_mount_comes_from_tf2(start):
     StaticTransformBroadcaster(machine.node).sendTransform(
         fill(message_class("geometry_msgs/TransformStamped")(), fields)
     )
-    assert machine.next("road/offset", 5)[-1].pose.pose.position.y == pytest.approx(-0.15, abs=0.04)
+    assert machine.next("road/offset", 5)[-1].pose.pose.position.y == pytest.approx(offset_without_nodes(), abs=0.005)
 
 
 def test_ackermann_commands_steer_the_same_way(start):

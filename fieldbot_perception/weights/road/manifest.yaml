@@ -1,0 +1,51 @@
+format_version: 1
+task: road
+network: quarter-unet
+classes:
+- road
+input_size:
+- 160
+- 112
+keeps_aspect: false
+normalisation:
+  mean:
+  - 0.485
+  - 0.456
+  - 0.406
+  std:
+  - 0.229
+  - 0.224
+  - 0.225
+thresholds:
+  score: 0.55
+  keep_iou: 0.5
+  drop_iou: 0.5
+sha256: bf73fbd30f2940e161cae4f25039cb0df73184018697b88ac388a3bf187f0f73
+scores:
+  rows/crdld/val:
+    pictures: 118.0
+    mean_iou: 0.8022
+    mean_iou_sheared: 0.7959
+pretrained: null
+training_data:
+- name: rows/crdld/train
+  kind: stand-in
+  count: 723
+  licence: none stated (CRDLD v1, de Silva et al., University of Lincoln)
+- name: rows/crdld_later_growth/train
+  kind: stand-in
+  count: 209
+  licence: none stated (CRDLD v2, de Silva et al., University of Lincoln)
+- name: generated on film/soil_residue_1m without Ritzville6*
+  kind: simulated
+  count: 3940
+  licence: 'Apache-2.0; soil photos: none stated (AgAID Hackathon 2025)'
+- name: film/soil_residue_1m without Ritzville6*
+  kind: real
+  count: 27
+  licence: none stated (AgAID Hackathon 2025)
+- name: film/taco_film/train
+  kind: real
+  count: 424
+  licence: by picture ODbL (OpenLitterMap), CC or none stated; export CC BY 4.0 
+    (TACO, Proença and Simões)
