@@ -66,7 +66,7 @@ def littered_picture():
     return next((pixels, boxes) for pixels, boxes in pictures if len(boxes) > 2)
 
 
-def field_picture(y_m=0.0, crop="leafy"):
+def field_picture(y_m=0.0, crop="seedlings"):
     """From the front camera, `y_m` left of a road's centre."""
-    look = random_look(np.random.default_rng(11), crop, SPACING_M)
-    return Renderer(FRONT, Layout(SPACING_M), look, seed=11).render(Pose(0, 1.0, 2 * SPACING_M + y_m))
+    look = random_look(np.random.default_rng([0, 2]), crop, SPACING_M)
+    return Renderer(FRONT, Layout(SPACING_M), look, seed=0).render(Pose(0, 1.0, 2 * SPACING_M + y_m))
