@@ -45,7 +45,7 @@ def leaf(rng: np.random.Generator) -> Pixels:
 
 def rock(rng: np.random.Generator, soil: Pixels) -> Pixels:
     """Angular, with flat faces and the grain of the soil photo."""
-    grid = np.stack(np.mgrid[:SIDE, :SIDE], axis=-1)
+    grid = np.indices((SIDE, SIDE)).transpose(1, 2, 0)
     seeds = rng.uniform(15, SIDE - 15, (int(rng.integers(2, 6)), 2))
     faces = rng.uniform(0.65, 1.15, len(seeds))[np.linalg.norm(grid[:, :, None] - seeds, axis=-1).argmin(axis=-1)]
     grain = cv2.cvtColor(soil[:SIDE, :SIDE], cv2.COLOR_BGR2GRAY) / max(soil[:SIDE, :SIDE].mean(), 1)
