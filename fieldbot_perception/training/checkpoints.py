@@ -6,7 +6,7 @@ from pathlib import Path
 
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file
-from torch import Tensor, nn
+from torch import Tensor, empty_like, nn
 from torch.optim import Optimizer
 
 from fieldbot_core.errors import InputError
@@ -39,4 +39,7 @@ def load_checkpoint(path: Path, network: nn.Module, optimiser: Optimizer | None 
     if optimiser:
         state = {int(index): values for index, values in groups.items()}
         optimiser.load_state_dict(optimiser.state_dict() | {"state": state})
+        # The fused optimiser reads raw memory, so its state must be laid out as the weights are.
+        for weight, values in optimiser.state.items():
+            values.update({name: empty_like(weight).copy_(value) for name, value in values.items() if value.ndim > 1})
     return history
