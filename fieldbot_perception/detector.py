@@ -10,15 +10,15 @@ from fieldbot_perception.bundle import Normalisation, Thresholds, load_bundle
 from fieldbot_perception.suppression import MAX_CANDIDATES, areas, suppress
 
 
-def fitted_size(size: tuple[int, int], limit: tuple[int, int]) -> tuple[int, int]:
+def _fitted_size(size: tuple[int, int], limit: tuple[int, int]) -> tuple[int, int]:
     """The picture scaled to fit the limit, to the nearest multiples of 32: no time goes on padding."""
     scale = min(limit[0] / size[0], limit[1] / size[1])
     width, height = (max(64, 32 * round(side * scale / 32)) for side in size)
     return width, height
 
 
-def network_input(picture: Picture, size: tuple[int, int], normalisation: Normalisation) -> Floats:
-    return normalisation.apply(resize(picture.pixels, size))
+def network_input(picture: Picture, limit: tuple[int, int], keeps_aspect: bool, normalisation: Normalisation) -> Floats:
+    return normalisation.apply(resize(picture.pixels, _fitted_size(picture.size, limit) if keeps_aspect else limit))
 
 
 def best_candidates(corners: Floats, scores: Floats, planes: Floats, picture: Picture) -> Boxes:
@@ -57,12 +57,7 @@ class Detector:
         return dict(zip(self.backend.outputs[2:], self.backend(self._input(picture))[2:], strict=True))
 
     def _input(self, picture: Picture) -> Floats:
-        limit = self._limit
-        return network_input(
-            picture,
-            fitted_size(picture.size, limit) if self.manifest.keeps_aspect else limit,
-            self.manifest.normalisation,
-        )
+        return network_input(picture, self._limit, self.manifest.keeps_aspect, self.manifest.normalisation)
 
 
 def at_score(thresholds: Thresholds, score: float) -> Thresholds:

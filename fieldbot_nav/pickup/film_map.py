@@ -6,12 +6,16 @@ import numpy as np
 
 from fieldbot_core.camera import Camera
 from fieldbot_core.poses import Pose
-from fieldbot_core.values import Boxes
+from fieldbot_core.values import Boxes, Floats
 from fieldbot_nav.pickup.scrap import Scrap, State
 from fieldbot_nav.pickup.sightings import Sighting, clear_of_edges, locate
 
 _MISSES_PER_SIGHTING = 3
 """A scrap that more pictures deny than this, for each that showed it, was a false alarm."""
+
+
+def _outlines(scraps: list[Scrap]) -> Floats:
+    return np.array([scrap.outline for scrap in scraps]).reshape(-1, 4, 2)
 
 
 class FilmMap:
@@ -44,7 +48,7 @@ class FilmMap:
 
     def release(self, pose: Pose, beyond_m: float) -> list[Scrap]:
         """Takes out and returns the scraps that are now far from the machine."""
-        outlines = np.array([scrap.outline for scrap in self.scraps]).reshape(-1, 4, 2)
+        outlines = _outlines(self.scraps)
         far = np.linalg.norm(outlines - (pose.x_m, pose.y_m), axis=-1).min(axis=1) > beyond_m
         released = list(itertools.compress(self.scraps, far))
         self.scraps = list(itertools.compress(self.scraps, ~far))
@@ -56,7 +60,7 @@ class FilmMap:
 
     def _matching(self, sighting: Sighting) -> list[Scrap]:
         """Nearest first."""
-        outlines = np.array([scrap.outline for scrap in self.scraps]).reshape(-1, 4, 2)
+        outlines = _outlines(self.scraps)
         low, high = sighting.footprint.min(axis=0) - self._merge_m, sighting.footprint.max(axis=0) + self._merge_m
         close = ((outlines.max(axis=1) > low) & (outlines.min(axis=1) < high)).all(axis=1)
         matches = [scrap for scrap in itertools.compress(self.scraps, close) if scrap.matches(sighting, self._merge_m)]
@@ -74,5 +78,5 @@ class FilmMap:
         others = [
             scrap for scrap in self.scraps if scrap.state is State.WAITING and not scrap.tried and scrap not in seen
         ]
-        outlines = np.array([scrap.outline for scrap in others]).reshape(-1, 4, 2)
+        outlines = _outlines(others)
         return list(itertools.compress(others, clear_of_edges(camera.to_pixels(pose.to_base(outlines)), camera)))

@@ -12,7 +12,7 @@ from fieldbot_core.values import Boxes, Floats, Picture
 from fieldbot_perception.box_scores import LOWEST_SCORE, coco_ap, counts_at
 from fieldbot_perception.bundle import Normalisation, Provenance, Thresholds
 from fieldbot_perception.datasets import BoxSample, read_box_set
-from fieldbot_perception.detector import at_score, best_candidates, fitted_size, network_input
+from fieldbot_perception.detector import at_score, best_candidates, network_input
 from fieldbot_perception.suppression import suppress
 from fieldbot_perception.training.mixture import Mixture
 from fieldbot_perception.training.recipe import Recipe
@@ -41,9 +41,10 @@ class DetectorTask(ABC):
         return self.input_of(self.mixture.held_out[0])
 
     def input_of(self, sample: BoxSample) -> Floats:
-        picture = Picture(0, self.read(sample))
-        size = fitted_size(picture.size, self.recipe.input_size) if self.any_size else self.recipe.input_size
-        return network_input(picture, size, Normalisation())
+        return network_input(Picture(0, self.read(sample)), self.recipe.input_size, self.any_size, Normalisation())
+
+    def as_batch(self, planes: Floats) -> torch.Tensor:
+        return torch.from_numpy(planes)[None].to(next(self.deployed().parameters()).device)
 
     def validate(self) -> float:
         """Also sets the default score threshold to the one with the best F1 on the held-out pictures."""
@@ -54,10 +55,7 @@ class DetectorTask(ABC):
         return coco_ap(results, len(self.recipe.classes))["ap50"]
 
     def infer(self, sample: BoxSample, planes: Floats) -> tuple[torch.Tensor, ...]:
-        deployed = self.deployed()
-        outputs: tuple[torch.Tensor, ...] = deployed(
-            torch.from_numpy(planes)[None].to(next(deployed.parameters()).device)
-        )
+        outputs: tuple[torch.Tensor, ...] = self.deployed()(self.as_batch(planes))
         return outputs
 
     def _candidates(self, sample: BoxSample) -> Boxes:

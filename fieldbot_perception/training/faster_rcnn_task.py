@@ -59,12 +59,9 @@ class FasterRcnnTask(DetectorTask):
     def infer(self, sample: BoxSample, planes: Floats) -> tuple[Tensor, ...]:
         if not self.recipe.frozen_trunk:
             return super().infer(sample, planes)
-        return self.network.detect(self._batch(self._features(sample)).float())
-
-    def _batch(self, planes: Floats) -> Tensor:
-        return torch.from_numpy(planes)[None].to(next(self.network.parameters()).device)
+        return self.network.detect(self.as_batch(self._features(sample)).float())
 
     def _compute_features(self, sample: BoxSample) -> Floats:
-        pictures = self._batch(self.input_of(sample))
+        pictures = self.as_batch(self.input_of(sample))
         with torch.no_grad(), half_precision(pictures.device, self.recipe.half_precision):
             return np.asarray(self.network.trunk(pictures)[-1][0].half().cpu().numpy())
