@@ -93,16 +93,17 @@ def _replay(
     settings = settings.model_copy(update=cameras)
     if "down" not in rigs:
         return _stages(settings, list(rigs)) | {"player": player}
-    nodes = _stages(_with_folder(settings, "replay", out, overwrite)[0], list(rigs))
+    nodes = _stages(_with_folder(settings, "replay", out, overwrite, [bag])[0], list(rigs))
     return nodes | {PICKUP: nodes[PICKUP] | {"dry_run": True}, "player": player}
 
 
-def _with_folder(settings: Settings, profile: str, out: Path | None, overwrite: bool) -> tuple[Settings, str]:
+def _with_folder(
+    settings: Settings, profile: str, out: Path | None, overwrite: bool, inputs: Sequence[Path] = ()
+) -> tuple[Settings, str]:
     folder = (out or Path("runs") / f"{profile}-{time.strftime('%Y%m%d-%H%M%S')}").absolute()
-    prepare_folder(folder, overwrite, RUN_FILES)
-    return settings.model_copy(update={"pickup": settings.pickup.model_copy(update={"map_folder": str(folder)})}), str(
-        folder
-    )
+    prepare_folder(folder, overwrite, RUN_FILES, inputs)
+    pickup = settings.pickup.model_copy(update={"map_folder": str(folder)})
+    return settings.model_copy(update={"pickup": pickup}), str(folder)
 
 
 def _sealed(nodes: dict[str, Tree], namespace: str, profile: str) -> Plan:

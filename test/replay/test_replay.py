@@ -134,6 +134,12 @@ def test_a_bag_brings_its_own_calibration_and_mount(fieldbot, tmp_path):
     assert float(rows(tmp_path / "out/lane.csv")[0]["offset_m"]) == pytest.approx(-0.1, abs=0.04)
 
 
+def test_replay_through_the_nodes_never_overwrites_its_own_bag(fieldbot, simulated):
+    options = ["--bag", simulated / "sensors", "--config", simulated / "config.yaml", "--out", simulated, "--overwrite"]
+    assert "delete the input" in fieldbot("run", "replay", *options, status=2)
+    assert (simulated / "sensors" / "metadata.yaml").exists()
+
+
 def test_a_failed_start_leaves_nothing_in_the_way_of_the_next(fieldbot, frames, tmp_path):
     assert "front.hfov_deg" in fieldbot("replay", frames, "--out", tmp_path / "out", status=2)
     fieldbot("replay", frames, "--out", tmp_path / "out", *FRONT_OPTIONS)
