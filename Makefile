@@ -30,5 +30,5 @@ $(BIN)/pip:
 	touch $@
 
 .venv/test-ready: setup.py constraints.txt | $(BIN)/pip
-	$(BIN)/pip install --quiet $(PINS) --editable '.[train,test$(ROS_EXTRA)]'
+	$(BIN)/pip install --quiet $(PINS) --editable '.[train,tune,test$(ROS_EXTRA)]'
 	touch $@ .venv/demo-ready

@@ -6,7 +6,7 @@ from setuptools import find_packages, setup
 
 setup(
     name="fieldbot",
-    version="0.1.0",
+    version="0.2.0",
     description="Steers a tractor between crop rows and picks up mulch film, with one camera each and a small CPU.",
     license="Apache-2.0",
     python_requires=">=3.10",
@@ -28,11 +28,14 @@ setup(
     entry_points={"console_scripts": ["fieldbot = fieldbot_tools.cli.main:main"]},
     install_requires=[
         "jinja2>=3",
+        "lz4>=4",
         "matplotlib>=3.7",
+        "mcap>=1.2",
         "numpy>=1.21",
         "onnxruntime>=1.18",
         "opencv-python-headless>=4.8",
-        "pillow>=9",
+        "openvino>=2025.0",
+        "pillow>=10.1",
         "psutil>=5.9",
         "pydantic>=2.6",
         "pyyaml>=5.4",
@@ -40,7 +43,9 @@ setup(
         "rosbags>=0.11",
         "rosbags-image>=0.10",
         "ruamel.yaml>=0.17",
-        "typer>=0.12",
+        "scipy>=1.8",
+        "typer>=0.19",
+        "zstandard>=0.20",
     ],
     extras_require={
         "ros-wheels": ["ros-jazzy-rclpy", "ros-jazzy-rmw-fastrtps-cpp", "ros-jazzy-common-interfaces"],
@@ -53,8 +58,10 @@ setup(
             "timm",
             "torch>=2.14",
             "torchvision",
+            "transformers",
         ],
-        "test": ["hypothesis", "import-linter", "mcap", "mypy", "pytest", "ruff", "types-psutil", "types-PyYAML"],
+        "tune": ["distributed"],
+        "test": ["hypothesis", "import-linter", "mypy", "pytest", "ruff", "types-psutil", "types-PyYAML"],
     },
     zip_safe=False,
 )

@@ -2,7 +2,7 @@
 front:
   topic: front/image_raw
   # calibration: front_camera.yaml   # without it, camera_info is used
-  mount: {x_m: 1.8, height_m: 1.7, pitch_deg: 28}   # without it, tf2 is used
+  mount: {x_m: 1.8, height_m: 1.7, pitch_deg: 24}   # without it, tf2 is used; it should just see the horizon
 down:
   topic: down/image_raw
   mount: {x_m: 0.9, height_m: 1.0, pitch_deg: 90}
@@ -14,6 +14,9 @@ steering:
 vehicle:
   kind: ackermann
   wheelbase_m: 2.0
+  front_m: 3.0        # these three size the stop zone
+  width_m: 2.0
+  braking_m_s2: 1.5
 pickup:
   tool: suction
 suction:

@@ -3,12 +3,13 @@
 import re
 from pathlib import Path
 from typing import Any
+from xml.etree import ElementTree
 
 import numpy as np
 
 from fieldbot_core.errors import InputError
 from fieldbot_core.lens import Lens
-from fieldbot_core.schema import parse_yaml, read_text
+from fieldbot_core.schema import parse_yaml, read_text, write_tree
 
 _MODEL_NAMES = {
     "radtan": "plumb_bob",
@@ -17,22 +18,54 @@ _MODEL_NAMES = {
     "equi": "equidistant",
     "fisheye": "equidistant",
 }
+_MATRIX_KEYS = ("cameramatrix", "k", "intrinsicmatrix")
+_DISTORTION_KEYS = ("distortioncoefficients", "distcoeffs", "distcoeff", "d")
 
 
 def read_calibration(location: str | Path) -> Lens:
     """One camera of a Kalibr chain is chosen as `FILE#cam1`."""
+    first, *others = read_calibrations(location).values()
+    if others:
+        raise InputError(f"{location} holds several cameras; add #cam0 or #cam1 to the file's name")
+    return first
+
+
+def read_calibrations(location: str | Path) -> dict[str, Lens]:
     name, camera = re.findall(r"(.*?)(?:#(cam\d+))?\Z", str(location).removeprefix("file://"), re.DOTALL)[0]
     path = Path(name).expanduser()
-    # OpenCV's first line and its matrix tag are not standard YAML.
-    tree = parse_yaml(re.sub(r"\A\s*%YAML:.*|!!opencv-matrix", "", read_text(path)), path)
+    text = read_text(path)
     try:
-        if not isinstance(tree, dict) or not ("camera_matrix" in tree or "cam0" in tree):
-            raise InputError("it has neither camera_matrix (ROS, OpenCV) nor cam0 (Kalibr)")
-        return _kalibr(tree, camera) if "cam0" in tree else _matrices(tree)
+        # OpenCV's first line and its matrix tag are not standard YAML.
+        tree = (
+            _xml(text)
+            if path.suffix.lower() == ".xml"
+            else parse_yaml(re.sub(r"\A\s*%YAML:.*|!!opencv-[a-z-]+", "", text), path)
+        )
+        tree = (
+            {str(key).lower().replace("_", ""): value for key, value in tree.items()} if isinstance(tree, dict) else {}
+        )
+        if chain := [key for key in tree if re.fullmatch(r"cam\d+", key)]:
+            return {key: _kalibr(tree[key]) for key in ([camera] if camera else chain)}
+        return {"camera": _matrices(tree)}
     except KeyError as error:
         raise InputError(f"{path} is not a usable calibration: {error} is missing") from error
-    except (InputError, TypeError, ValueError) as error:
+    except (InputError, TypeError, ValueError, ElementTree.ParseError) as error:
         raise InputError(f"{path} is not a usable calibration: {error}") from error
+
+
+def write_calibration(lens: Lens, path: Path, name: str) -> None:
+    """As ROS's camera drivers read it."""
+    matrix = np.array([[lens.fx, 0, lens.cx], [0, lens.fy, lens.cy], [0, 0, 1]])
+    matrices = {
+        "camera_matrix": matrix,
+        "distortion_coefficients": np.array([lens.distortion]),
+        "rectification_matrix": np.eye(3),
+        "projection_matrix": np.pad(matrix, ((0, 0), (0, 1))),
+    }
+    tree = {"image_width": lens.width, "image_height": lens.height, "camera_name": name, "distortion_model": lens.model}
+    for key, values in matrices.items():
+        tree[key] = {"rows": len(values), "cols": values.shape[1], "data": values.ravel().tolist()}
+    write_tree(tree, path)
 
 
 def lens_from_matrix(size: tuple[int, int], matrix: Any, distortion: Any, model: str | None) -> Lens:
@@ -41,19 +74,28 @@ def lens_from_matrix(size: tuple[int, int], matrix: Any, distortion: Any, model:
     return Lens(*size, fx, fy, cx, cy, coefficients, _MODEL_NAMES.get(model or "", model or ""))
 
 
-def _matrices(tree: Any) -> Lens:
+def _xml(text: str) -> dict[str, Any]:
+    """OpenCV's other format."""
+    words = {item.tag: item.findtext("data", item.text or "").split() for item in ElementTree.fromstring(text)}
+    return {tag: values[0] if len(values) == 1 else values for tag, values in words.items()}
+
+
+def _matrices(tree: dict[str, Any]) -> Lens:
+    """Keys are in lower case and without underscores, since OpenCV's samples spell them in several ways."""
     matrix, distortion = (
-        value["data"] if isinstance(value, dict) else value
-        for value in (tree["camera_matrix"], tree["distortion_coefficients"])
+        next((tree[key] for key in keys if key in tree), None) for keys in (_MATRIX_KEYS, _DISTORTION_KEYS)
     )
-    model = "equidistant" if tree.get("fisheye_model") else tree.get("distortion_model")
-    return lens_from_matrix((int(tree["image_width"]), int(tree["image_height"])), matrix, distortion, model)
+    if matrix is None:
+        raise InputError("it has neither camera_matrix (ROS, OpenCV) nor cam0 (Kalibr)")
+    size = tree.get("cameraresolution") or [tree.get(f"image{side}", tree.get(side)) for side in ("width", "height")]
+    if distortion is None or None in size:
+        raise KeyError("distortion_coefficients" if distortion is None else "image_width or image_height")
+    matrix, distortion = (value["data"] if isinstance(value, dict) else value for value in (matrix, distortion))
+    model = "equidistant" if int(tree.get("fisheyemodel", 0)) else tree.get("distortionmodel")
+    return lens_from_matrix((int(size[0]), int(size[1])), matrix, distortion, model)
 
 
-def _kalibr(chain: Any, camera: str) -> Lens:
-    if not camera and "cam1" in chain:
-        raise InputError("it holds several cameras; add #cam0 or #cam1 to the file's name")
-    entry = chain[camera or "cam0"]
+def _kalibr(entry: Any) -> Lens:
     if entry["camera_model"] != "pinhole":
         raise InputError(f"camera_model is {entry['camera_model']}; only pinhole is supported")
     fx, fy, cx, cy = entry["intrinsics"]

@@ -4,9 +4,19 @@ from pathlib import Path
 
 from fieldbot_core.schema import Tree, flatten, read_tree, validate, write_tree
 from fieldbot_core.settings import Settings
+from fieldbot_core.stages import CAMERA_OF
 
-_FILES = ("front.calibration", "down.calibration", "pickup.map_folder", "sim.soil_photos", "sim.film_photos")
-_FILES_OR_NAMES = ("road.model", "film.model")
+_FILES = (
+    "front.calibration",
+    "down.calibration",
+    "pickup.map_folder",
+    "sim.soil_photos",
+    "sim.film_photos",
+    "sim.people_photos",
+    "site.folder",
+    "line.folder",
+)
+_FILES_OR_NAMES = tuple(f"{stage}.model" for stage in CAMERA_OF)
 
 
 def load_settings(config: Path | None = None, overrides: Tree | None = None) -> Settings:
@@ -22,8 +32,12 @@ def load_settings(config: Path | None = None, overrides: Tree | None = None) -> 
     return validate(Settings, flat, f"settings ({config})" if config else "settings")
 
 
-def save_settings(settings: Settings, path: Path) -> None:
-    write_tree(settings.model_dump(mode="json"), path)
+def save_settings(settings: Settings, path: Path, only_given: bool = False) -> None:
+    write_tree(settings.model_dump(mode="json", exclude_unset=only_given, exclude_none=only_given), path)
+
+
+def changed(settings: Settings, section: str, **values: object) -> Settings:
+    return settings.model_copy(update={section: getattr(settings, section).model_copy(update=values)})
 
 
 def as_parameters(settings: Settings) -> Tree:
@@ -34,7 +48,7 @@ def as_parameters(settings: Settings) -> Tree:
 def _anchored(flat: Tree, folder: Path) -> Tree:
     anchored = dict(flat)
     for name in (*_FILES, *_FILES_OR_NAMES):
-        if isinstance(value := flat.get(name), str) and value:
+        if isinstance(value := flat.get(name), str) and value and not (name.endswith("folder") and value[0] == "~"):
             path = folder / Path(value.removeprefix("file://")).expanduser()
             if name in _FILES or "/" in value or (path / "manifest.yaml").exists():
                 anchored[name] = str(path.absolute())

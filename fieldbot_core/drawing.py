@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from fieldbot_core.camera import Camera
-from fieldbot_core.values import Boxes, Lane, Mask, Pixels
+from fieldbot_core.values import Boxes, Floats, Lane, Mask, Pixels
 
 _ROAD_BGR, _LANE_BGR, _BOX_BGR = (255, 150, 30), (0, 230, 255), (60, 60, 255)
 
@@ -28,6 +28,10 @@ def draw_boxes(pixels: Pixels, boxes: Boxes, classes: Sequence[str], scale: floa
         x1, y1, x2, y2 = np.round(corners * scale).astype(int).tolist()
         cv2.rectangle(pixels, (x1, y1), (x2, y2), _BOX_BGR, _pen(pixels))
         draw_text(pixels, f"{classes[class_id]} {score:.2f}", x1, y1 - 4)
+
+
+def draw_polygon(pixels: Pixels, points: Floats) -> None:
+    cv2.polylines(pixels, [np.round(points).astype(np.int32)], True, _LANE_BGR, _pen(pixels), cv2.LINE_AA)
 
 
 def draw_text(pixels: Pixels, text: str, x: int = 6, y: int = 0) -> None:

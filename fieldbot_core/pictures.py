@@ -7,7 +7,7 @@ from typing import BinaryIO
 
 import cv2
 import numpy as np
-from PIL import Image
+from PIL import ExifTags, Image
 
 from fieldbot_core.errors import InputError
 from fieldbot_core.values import Pixels
@@ -25,7 +25,7 @@ def list_pictures(path: Path) -> list[Path]:
     found = [file for file in path.iterdir() if file.suffix.lower() in SUFFIXES and not file.name.startswith(".")]
     if not found:
         raise InputError(f"{path} holds no pictures ({', '.join(SUFFIXES)})")
-    return sorted(found, key=_natural_order)
+    return sorted(found, key=natural_order)
 
 
 def read_picture(path: Path) -> Pixels:
@@ -37,17 +37,27 @@ def read_picture(path: Path) -> Pixels:
         raise InputError(f"cannot read {path}: {error.strerror}") from error
 
 
-def decode_picture(file: BinaryIO, source: object, flags: int = cv2.IMREAD_COLOR) -> Pixels:
+def picture_header(file: Path | BinaryIO, source: object = None) -> tuple[tuple[int, int], int]:
+    """The upright width and height, and the EXIF orientation, without decoding."""
+    orientation = 1
     try:
         with warnings.catch_warnings():
-            warnings.simplefilter("ignore", Image.DecompressionBombWarning)
-            width, height = Image.open(file).size  # Reads the header only.
+            warnings.simplefilter("ignore")
+            with Image.open(file) as image:
+                width, height = image.size
+                if "exif" in image.info or image.format == "TIFF":  # Otherwise Pillow decodes a PNG to look for it.
+                    orientation = image.getexif().get(ExifTags.Base.Orientation, 1)
     except Image.DecompressionBombError:
         width = height = MAX_PIXELS
     except (OSError, ValueError) as error:
-        raise InputError(f"{source} is not a picture, or is damaged") from error
+        raise InputError(f"{source or file} is not a picture, or is damaged") from error
     if width * height > MAX_PIXELS:
-        raise InputError(f"{source} is over the limit of {MAX_PIXELS // 10**6} megapixels; scale it down")
+        raise InputError(f"{source or file} is over the limit of {MAX_PIXELS // 10**6} megapixels; scale it down")
+    return (height, width) if orientation in (5, 6, 7, 8) else (width, height), orientation
+
+
+def decode_picture(file: BinaryIO, source: object, flags: int = cv2.IMREAD_COLOR) -> Pixels:
+    picture_header(file, source)
     file.seek(0)
     pixels = cv2.imdecode(np.frombuffer(file.read(), np.uint8), flags)
     if pixels is None:
@@ -72,6 +82,6 @@ def resize(pixels: Pixels, size: tuple[int, int]) -> Pixels:
     return pixels
 
 
-def _natural_order(path: Path) -> tuple[list[str | int], str]:
+def natural_order(path: Path) -> tuple[list[str | int], str]:
     parts = re.split(r"([0-9]+)", path.name.lower())
     return [int(part) if index % 2 else part for index, part in enumerate(parts)], path.name

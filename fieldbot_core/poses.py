@@ -15,7 +15,8 @@ MAX_POSES = 5000
 MAX_GAP_S = 0.5
 """Odometry messages further apart are not interpolated."""
 MAX_EXTRAPOLATION_S = 0.15
-_MAX_SPEED_M_S = 12.0
+_MAX_SPEED_M_S = 6.0
+_LEAP_M, _LEAP_RAD = 0.15, 0.1
 
 
 @dataclass(frozen=True)
@@ -54,12 +55,23 @@ def turn_between(start: Pose, end: Pose) -> float:
 
 
 def _with_motion(last: Pose, pose: Pose) -> Pose:
-    """Some odometry leaves its twist at zero. A leap is not taken for motion."""
+    """Some odometry leaves its twist at zero."""
     elapsed_s = pose.stamp_s - last.stamp_s
     speed = float(last.to_base(np.array([pose.x_m, pose.y_m]))[0]) / elapsed_s
-    if math.hypot(pose.x_m - last.x_m, pose.y_m - last.y_m) > _MAX_SPEED_M_S * elapsed_s or elapsed_s > MAX_GAP_S:
+    if elapsed_s > MAX_GAP_S:
         return pose
     return replace(pose, speed_m_s=speed, yaw_rate_rad_s=turn_between(last, pose) / elapsed_s)
+
+
+def _leaps(last: Pose, pose: Pose) -> bool:
+    """It is further from the last pose than any motion since then explains."""
+    elapsed_s = pose.stamp_s - last.stamp_s
+    speed = max(abs(last.speed_m_s), abs(pose.speed_m_s)) or _MAX_SPEED_M_S
+    turn_rate = max(abs(last.yaw_rate_rad_s), abs(pose.yaw_rate_rad_s))
+    return elapsed_s <= MAX_GAP_S and (
+        math.hypot(pose.x_m - last.x_m, pose.y_m - last.y_m) > _LEAP_M + (1.5 * speed + 1) * elapsed_s
+        or abs(turn_between(last, pose)) > _LEAP_RAD + (1.5 * turn_rate + 1) * elapsed_s
+    )
 
 
 class PoseHistory:
@@ -79,6 +91,9 @@ class PoseHistory:
             if self._poses[-1].stamp_s - pose.stamp_s < MAX_GAP_S:
                 return
             self._poses.clear()  # The clock went back, as when a bag loops.
+        if self._poses and _leaps(self._poses[-1], pose):
+            self._poses = deque([pose], MAX_POSES)
+            raise InputError("odometry jumped")
         if self._poses and not (pose.speed_m_s or pose.yaw_rate_rad_s):
             pose = _with_motion(self._poses[-1], pose)
         self._poses.append(pose)

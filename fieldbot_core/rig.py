@@ -25,15 +25,21 @@ class Rig:
     def needs_transform(self) -> bool:
         return self._settings.mount is None
 
+    def under(self, settings: CameraSettings) -> "Rig":
+        """The same camera with other settings."""
+        rig = Rig(self.name, settings)
+        rig.reported_lens, rig.reported_mount = self.reported_lens, self.reported_mount
+        return rig
+
     def camera(self, size: tuple[int, int]) -> Camera:
         """The camera that took a picture of this size; the same object for as long as nothing changes."""
-        lens, mount = self._lens(size), self.mount()
+        lens, mount = self.lens(size), self.mount()
         known = self._camera
         if known is None or known.lens != lens or not np.allclose(known.base_from_optical, mount, atol=1e-6):
             known = self._camera = Camera(lens, mount)
         return known
 
-    def _lens(self, size: tuple[int, int]) -> Lens:
+    def lens(self, size: tuple[int, int]) -> Lens:
         name, settings = self.name, self._settings
         if settings.hfov_deg and not self.file_lens:
             return Lens.from_field_of_view(size, settings.hfov_deg)

@@ -20,11 +20,10 @@ class Section(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, coerce_numbers_to_str=True)
 
 
-def read_text(path: Path) -> str:
-    """A small text file: settings, a recipe, a calibration or a manifest."""
+def read_text(path: Path, max_bytes: int = MAX_YAML_BYTES) -> str:
     try:
-        if path.stat().st_size > MAX_YAML_BYTES:
-            raise InputError(f"{path} is over {MAX_YAML_BYTES // 10**6} MB; is it the right file?")
+        if path.stat().st_size > max_bytes:
+            raise InputError(f"{path} is over {max_bytes // 10**6} MB; is it the right file?")
         return path.read_text(encoding="utf-8-sig")
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from error
@@ -55,7 +54,7 @@ def write_tree(tree: Tree, path: Path) -> None:
 
 
 def flatten(tree: Mapping[Any, Any], prefix: str = "") -> Tree:
-    """Nested sections as dotted names."""
+    """Nested sections as dotted names. An empty one leaves none."""
     flat: Tree = {}
     for key, value in tree.items():
         flat |= flatten(value, f"{prefix}{key}.") if isinstance(value, Mapping) else {f"{prefix}{key}": value}

@@ -1,12 +1,17 @@
 """Every setting. The same names serve in the YAML file, as ROS parameters and after `--set`."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 from pydantic import Field
 
+from fieldbot_core.monitoring_settings import LineSettings, SiteSettings
 from fieldbot_core.schema import Section
 
 Topic = Annotated[str, Field(pattern=r"^(/|~/)?[A-Za-z_]\w*(/[A-Za-z_]\w*)*$")]
+BackendName = Literal["cpu", "cuda", "tensorrt", "openvino", "torch"]
+_MODEL = "A shipped model's name or a bundle's folder."
+_BACKEND = "ONNX Runtime's `cpu`, `cuda` or `tensorrt`; `openvino`; or `torch`."
+_MAX_HZ = "Pictures that come faster are skipped."
 
 
 class Mount(Section):
@@ -31,23 +36,41 @@ class CameraSettings(Section):
         default=None, gt=5, lt=170, description="Horizontal field of view, for a camera with no calibration file."
     )
     mount: Mount | None = Field(default=None, description="Unset: from tf2.")
+    delay_s: float = Field(default=0.0, ge=-0.3, le=0.5, description="How much later than the capture its stamps are.")
 
 
-class RoadSettings(Section):
-    model: str = Field(default="road", description="A shipped model's name or a bundle's folder.")
+class ModelSettings(Section):
+    model: str = Field(default="road", description=_MODEL)
+    backend: BackendName = Field(default="openvino", description=_BACKEND)
     threads: int = Field(default=1, ge=1, le=64, description="Threads for inference.")
 
 
-class DetectorSettings(Section):
-    model: str = Field(default="film", description="A shipped model's name or a bundle's folder.")
-    threads: int = Field(default=1, ge=1, le=64, description="Threads for inference.")
+class DetectorSettings(ModelSettings):
+    model: str = Field(default="film", description=_MODEL)
+    backend: BackendName = Field(default="cpu", description=_BACKEND)
     input_px: int | None = Field(
         default=None,
         ge=64,
         le=2048,
-        description="Scale pictures to this long side; more finds smaller scraps. Unset: the bundle's size.",
+        description="Scale pictures to this long side; more finds smaller things. Unset: the bundle's size.",
     )
     min_score: float | None = Field(default=None, ge=0, le=1, description="Unset: the bundle's threshold.")
+    max_hz: float = Field(default=15.0, gt=0, description=_MAX_HZ)
+
+
+class PeopleSettings(DetectorSettings):
+    model: str = Field(default="people", description=_MODEL)
+    max_hz: float = Field(default=10.0, gt=0, description=_MAX_HZ)
+    enabled: bool = Field(default=True, description="False: the machine does not stop for people.")
+
+
+class ExcavatorSettings(DetectorSettings):
+    model: str = Field(default="excavator", description=_MODEL)
+    max_hz: float = Field(default=2.0, gt=0, description=_MAX_HZ)
+
+
+class ApplianceSettings(DetectorSettings):
+    model: str = Field(default="appliance", description=_MODEL)
 
 
 class LaneSettings(Section):
@@ -78,11 +101,35 @@ class VehicleSettings(Section):
     max_yaw_rate_deg_s: float = Field(default=30.0, gt=0, description="Differential: fastest turn.")
     max_yaw_accel_deg_s2: float = Field(default=60.0, gt=0, description="Differential: fastest change of the turn.")
     accel_m_s2: float = Field(default=1.0, gt=0, description="For setting off, and for slowing to the row's end.")
+    braking_m_s2: float = Field(default=1.5, gt=0, description="What it surely achieves after a zero command.")
+    front_m: float = Field(default=3.0, description="Its foremost point, ahead of the rear axle.")
+    width_m: float = Field(default=2.0, gt=0, description="With its implement.")
+
+
+class ZoneSettings(Section):
+    margin_m: float = Field(
+        default=2.0, ge=0, description="The stop zone reaches this far beyond the stopping distance."
+    )
+    side_m: float = Field(default=1.0, ge=0, description="And this far beside the machine.")
+    reaction_s: float = Field(default=0.4, ge=0, description="Until the next picture, and from a zero until it brakes.")
+    slow_speed_m_s: float = Field(default=0.5, gt=0, description="While someone is in the slow zone.")
+    crop_height_m: float = Field(default=0.4, ge=0, description="Crop may hide this much of a person's legs.")
+    sure_score: float = Field(
+        default=0.6, ge=0, le=1, description="A weaker box that spans under 0.7 m is taken for a plant."
+    )
+    bonnet_share: float = Field(
+        default=0.0, ge=0, le=0.8, description="The share of the front picture, at its bottom, that shows the machine."
+    )
 
 
 class GateSettings(Section):
-    rate_hz: float = Field(default=30.0, ge=5, le=200, description="How often `cmd_vel` is sent.")
-    max_age_s: float = Field(default=0.5, gt=0, le=5, description="Stop when a camera's newest result is older.")
+    rate_hz: float = Field(default=30.0, ge=5, le=200, description="`cmd_vel` is sent at least this often.")
+    max_age_s: float = Field(default=0.5, gt=0, le=5, description="Stop when an input's newest stamp is older.")
+    max_silence_s: float = Field(
+        default=0.24, gt=0, le=5, description="Stop when an input brings nothing new for longer."
+    )
+    min_rate_hz: float = Field(default=5.0, gt=0, description="Stop when an input comes less often.")
+    estop_heartbeat: bool = Field(default=False, description="Also stop when `estop` is silent or too slow.")
     stamped: bool = Field(default=True, description="`cmd_vel` is TwistStamped; false makes it Twist.")
 
 
@@ -146,11 +193,13 @@ class ReplaySettings(Section):
     video: bool = Field(default=True, description="Write the overlay video (also for the simulator).")
 
 
+Scenario = Literal[
+    "seedlings", "canopy", "stubble", "curve", "gaps", "weeds", "shadows", "slope", "row_end", "person", "film"
+]
+
+
 class SimSettings(Section):
-    scenario: Literal["seedlings", "canopy", "stubble", "curve", "row_end", "film"] = Field(
-        default="film",
-        description="`seedlings`, `canopy`, `stubble`, `curve`, `row_end`, or `film`: stubble with scraps to pick.",
-    )
+    scenario: Scenario = Field(default="film", description=f"One of {', '.join(get_args(Scenario))}.")
     seed: int = Field(default=0, ge=0, description="Chooses the field's look and the noise.")
     length_m: float = Field(default=40.0, gt=0, le=100_000, description="The distance to drive.")
     start_offset_m: float = Field(default=0.15, description="The machine starts this far left of its line.")
@@ -166,21 +215,36 @@ class SimSettings(Section):
         default=None, description="A COCO set whose outlined film is laid out in place of generated film."
     )
     steering_lag_s: float = Field(default=0.2, gt=0, description="Time constant of the steering.")
+    slip: float = Field(default=0.01, ge=0, le=0.3, description="Wheel slip, along and sideways, that odometry misses.")
+    drift_deg_m: float = Field(default=0.05, description="Odometry's heading drifts this much a metre.")
+    shake_deg: float = Field(default=0.25, ge=0, le=5, description="The cameras' nodding and rolling at 1 m/s, RMS.")
+    exposure_s: float = Field(default=0.003, ge=0, le=0.05, description="Gives motion blur.")
+    slope_deg: float = Field(default=6.0, ge=-20, le=20, description="In `slope`, the ground falls so to the right.")
+    people_photos: str | None = Field(
+        default=None,
+        description="In `person`: a folder of cut-outs from `fieldbot cutouts`, in place of drawn figures.",
+    )
 
 
 class Settings(Section):
     front: CameraSettings = CameraSettings()
     down: CameraSettings = CameraSettings()
     frames: FrameSettings = FrameSettings()
-    road: RoadSettings = RoadSettings()
+    road: ModelSettings = ModelSettings()
     lane: LaneSettings = LaneSettings()
     steering: SteeringSettings = SteeringSettings()
     vehicle: VehicleSettings = VehicleSettings()
     gate: GateSettings = GateSettings()
+    people: PeopleSettings = PeopleSettings()
+    zones: ZoneSettings = ZoneSettings()
     film: DetectorSettings = DetectorSettings()
     pickup: PickupSettings = PickupSettings()
     suction: SuctionSettings = SuctionSettings()
     gantry: GantrySettings = GantrySettings()
     gnss: GnssSettings = GnssSettings()
+    excavator: ExcavatorSettings = ExcavatorSettings()
+    site: SiteSettings = SiteSettings()
+    appliance: ApplianceSettings = ApplianceSettings()
+    line: LineSettings = LineSettings()
     replay: ReplaySettings = ReplaySettings()
     sim: SimSettings = SimSettings()

@@ -44,6 +44,9 @@ class Boxes:
     def __len__(self) -> int:
         return len(self.scores)
 
+    def where(self, chosen: Flags) -> "Boxes":
+        return Boxes(self.stamp_s, self.corners[chosen], self.scores[chosen], self.class_ids[chosen])
+
 
 @dataclass(frozen=True)
 class Lane:
@@ -54,11 +57,13 @@ class Lane:
     heading_rad: float
     curvature_per_m: float
     covariance: Floats
-    """Of offset, heading and curvature."""
+    """Of offset, heading, curvature and slip."""
     seen_to_m: float
     """How far ahead the road has been seen."""
     ends: bool = False
     """The road stops at `seen_to_m`; it does not merely leave the view."""
+    slip: float = 0.0
+    """How far the machine slides to the left for each metre that it drives."""
 
     def y_at(self, x_m: Floats | float) -> Any:
         return self.offset_m + np.tan(self.heading_rad) * x_m + self.curvature_per_m * x_m**2 / 2

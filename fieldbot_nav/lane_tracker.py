@@ -1,4 +1,7 @@
-"""Follows one lane from frame to frame: a Kalman filter on offset, slope and curvature in `base_link`."""
+"""Follows one lane from frame to frame: a Kalman filter on offset, slope and curvature in `base_link`.
+
+A fourth state is the sideways slip that odometry does not see, as on a slope.
+"""
 
 import math
 from dataclasses import replace
@@ -10,11 +13,14 @@ from fieldbot_core.settings import LaneSettings
 from fieldbot_core.values import Floats, Lane
 from fieldbot_nav.lane_fit import RoadFit
 
-_FIRST_SPREAD = np.array([10.0, 1.0, 0.003])
-"""Rows are taken as nearly straight at first: a bend, carried back to the axle, would magnify one picture's noise."""
-_DRIFT_PER_M = np.array([0.008, 0.004, 0.002])
-_DRIFT_PER_S = np.array([0.004, 0.002, 0.0])
-_DRIFT_PER_S_WITHOUT_ODOMETRY = np.array([0.12, 0.06, 0.004])
+_FIRST_SPREAD = np.array([10.0, 1.0, 0.003, 0.008])
+"""Rows are taken as nearly straight at first: a bend, carried back to the axle, would magnify one picture's noise.
+Slip is taken as small, because a bias in the rows' heading looks the same."""
+_DRIFT_PER_M = np.array([0.008, 0.004, 0.007, 0.001])
+_DRIFT_PER_S = np.array([0.004, 0.002, 0.0, 0.0])
+_DRIFT_PER_S_WITHOUT_ODOMETRY = np.array([0.12, 0.06, 0.004, 0.0])
+_DISTRUST = np.array([1.4, 1.0, 4.0])
+"""A fit cannot see the camera's rolling in its y, nor the mask's own bend in its curvature."""
 _MAX_JUMP = 0.3
 """A fit further from the tracked lane than this many spacings might be of the next lane."""
 _MAX_SWING = 0.2
@@ -26,12 +32,13 @@ def moved(lane: Lane, start: Pose, end: Pose) -> Lane:
     ahead_m, aside_m = start.to_base(np.array([end.x_m, end.y_m]))
     direction = math.atan(math.tan(lane.heading_rad) + lane.curvature_per_m * ahead_m)
     heading = direction - turn_between(start, end)
-    shift = _shift(ahead_m)
+    shift = np.vstack([_shift(ahead_m), [0, 0, 0, 1]])
+    shift[0, 3] = -ahead_m
     drift = _DRIFT_PER_M**2 * abs(ahead_m) + _DRIFT_PER_S**2 * abs(end.stamp_s - start.stamp_s)
     return replace(
         lane,
         stamp_s=end.stamp_s,
-        offset_m=float(lane.y_at(ahead_m) - aside_m) * math.cos(direction) / math.cos(heading),
+        offset_m=float(lane.y_at(ahead_m) - aside_m - lane.slip * ahead_m) * math.cos(direction) / math.cos(heading),
         heading_rad=heading,
         covariance=shift @ lane.covariance @ shift.T + np.diag(drift),
         seen_to_m=lane.seen_to_m - float(ahead_m),
@@ -78,10 +85,12 @@ class LaneTracker:
         to_fit = _shift(fit.x_m)
         half = 0.5 if self._settings.follow == "row" else 0.0
         if expected:
-            state = np.array([expected.offset_m, math.tan(expected.heading_rad), expected.curvature_per_m])
+            state = np.array(
+                [expected.offset_m, math.tan(expected.heading_rad), expected.curvature_per_m, expected.slip]
+            )
             covariance = expected.covariance
         else:  # The nearest lane is the one that passes closest to the rear axle.
-            state, covariance = np.array([0, fit.line[1], 0]), np.diag(_FIRST_SPREAD**2)
+            state, covariance = np.array([0, fit.line[1], 0, 0]), np.diag(_FIRST_SPREAD**2)
         predicted = to_fit @ state
         road = round((predicted[0] - fit.line[0]) / fit.spacing_m - half) + half
         surprise = fit.line + np.array([road * fit.spacing_m, 0, 0]) - predicted
@@ -92,18 +101,18 @@ class LaneTracker:
             return None
         if not expected and not fit.is_convincing(road):
             return None
-        noise = fit.covariance
+        noise = fit.covariance * np.outer(_DISTRUST, _DISTRUST)
         if expected and self._pose:
             # From one spot, every picture shows the same slight bend of the same plants, which must not add up.
             repeats = _FRESH_VIEW_M / max(self._blind_m, _FRESH_VIEW_M / 1000)
             noise = noise + np.outer(noise[2], noise[2]) / noise[2, 2] * max(repeats - 1, 0)
         gain = covariance @ to_fit.T @ np.linalg.inv(to_fit @ covariance @ to_fit.T + noise)
-        offset, slope, curvature = (state + gain @ surprise).tolist()
-        keep = np.eye(3) - gain @ to_fit
+        offset, slope, curvature, slip = (state + gain @ surprise).tolist()
+        keep = np.eye(4) - gain @ to_fit
         covariance = keep @ covariance @ keep.T + gain @ noise @ gain.T
-        return Lane(stamp_s, offset, math.atan(slope), curvature, covariance, seen_to_m, ends)
+        return Lane(stamp_s, offset, math.atan(slope), curvature, covariance, seen_to_m, ends, slip)
 
 
 def _shift(x_m: float) -> Floats:
-    """Takes y, slope and curvature at 0 to those at `x_m`."""
-    return np.array([[1, x_m, x_m**2 / 2], [0, 1, x_m], [0, 0, 1]])
+    """Takes the state to y, slope and curvature at `x_m`."""
+    return np.array([[1, x_m, x_m**2 / 2, 0], [0, 1, x_m, 0], [0, 0, 1, 0]])

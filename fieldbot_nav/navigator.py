@@ -31,7 +31,7 @@ class Navigator:
     def update(self, mask: Mask, camera: Camera) -> Guidance:
         if self._fitter is None or self._fitter.ground.camera is not camera:
             self._fitter = RoadFitter(GroundView(camera, self._settings.lane))
-        pose, newest = self._poses.at(mask.stamp_s), self._poses.latest
+        pose, newest = self._poses.at(mask.stamp_s - self._settings.front.delay_s), self._poses.latest
         lane = self._tracker.update(mask.stamp_s, self._fitter.fit(mask), pose)
         request: Drive | Halt
         if lane is None:

@@ -20,4 +20,5 @@ def steer(lane: Lane, stamp_s: float, settings: SteeringSettings, braking_m_s2: 
     ahead_m = max(settings.min_lookahead_m, settings.lookahead_s * speed)
     # On a bend, a point ahead of or behind the axle runs outside the axle's path.
     aside_m = lane.y_at(ahead_m) - settings.implement_y_m + lane.curvature_per_m * settings.implement_x_m**2 / 2
+    aside_m -= lane.slip * (ahead_m - settings.implement_x_m)
     return Drive(stamp_s, speed, float(2 * aside_m / (ahead_m**2 + aside_m**2)))

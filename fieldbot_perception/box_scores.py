@@ -1,6 +1,7 @@
 """Scores of a detector on labelled pictures."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from fieldbot_perception.suppression import areas, intersections, ious
 LOWEST_SCORE = 0.02
 """Boxes down to this score count towards AP."""
 HIT, FALSE_ALARM, NEITHER = 1, 0, -1
+_EVERYWHERE = np.array([0, 0, 1e5, 1e5])
 Rule = Callable[[Floats, Floats], Floats]
 Results = Sequence[tuple[BoxSample, Boxes]]
 
@@ -30,13 +32,15 @@ def coco_ap(results: Results, classes: int) -> dict[str, float]:
                 )
         for corners, class_id, score in zip(boxes.corners, boxes.class_ids, boxes.scores, strict=True):
             found.append(_entry(image, class_id, corners) | {"score": float(score)})
+        for category in sample.unlabelled:
+            truths.append(_entry(image, category, _EVERYWHERE) | {"id": len(truths) + 1, "iscrowd": 1})
     if not found or all(truth["iscrowd"] for truth in truths):
-        return {"ap": 0.0, "ap50": 0.0, "ap75": 0.0}
+        return {"ap": 0.0, "ap50": 0.0, "ap75": 0.0, "ar": 0.0}
     images, categories = ([{"id": index} for index in range(count)] for count in (len(results), classes))
     coco = COCO({"images": images, "categories": categories, "annotations": truths})
     evaluation = COCOeval_faster(coco, coco.loadRes(found), "bbox", print_function=lambda *_: None)
     evaluation.run()
-    return dict(zip(("ap", "ap50", "ap75"), map(float, evaluation.stats[:3]), strict=True))
+    return dict(zip(("ap", "ap50", "ap75", "ar"), map(float, evaluation.stats[[0, 1, 2, 8]]), strict=True))
 
 
 def iou_rule(found: Floats, true: Floats) -> Floats:
@@ -54,7 +58,7 @@ def judge(sample: BoxSample, boxes: Boxes, rule: Rule = iou_rule) -> tuple[Float
     """Each box's verdict, and the objects that no box found. An object is found once, by the best box."""
     overlap = rule(boxes.corners, sample.corners) * (boxes.class_ids[:, None] == sample.class_ids)
     inside = intersections(boxes.corners, sample.corners[sample.class_ids == IGNORED]) / areas(boxes.corners)[:, None]
-    verdicts = np.where((inside >= 0.5).any(axis=1), NEITHER, FALSE_ALARM)
+    verdicts = np.where((inside >= 0.5).any(axis=1) | np.isin(boxes.class_ids, sample.unlabelled), NEITHER, FALSE_ALARM)
     unfound = sample.class_ids != IGNORED
     for index in np.argsort(-boxes.scores, kind="stable"):
         open_overlap = overlap[index] * unfound
@@ -80,6 +84,39 @@ def counts_at(results: Results, thresholds: Sequence[float], rule: Rule = iou_ru
             }
         )
     return rows
+
+
+def of_class(results: Results, class_id: int) -> Results:
+    """As if that class were the only one."""
+    chosen = []
+    for sample, boxes in results:
+        kept = np.isin(sample.class_ids, (class_id, IGNORED))
+        alone = replace(sample, corners=sample.corners[kept], class_ids=sample.class_ids[kept])
+        chosen.append((alone, boxes.where(boxes.class_ids == class_id)))
+    return chosen
+
+
+def tall_recall(results: Results, class_id: int, min_score: float) -> float | None:
+    """The share found of the class's objects that are taller than a quarter of their picture, if there are any."""
+    found = []
+    for sample, boxes in results:
+        missed = judge(sample, boxes.where(boxes.scores >= min_score))[1]
+        tall = sample.corners[:, 3] - sample.corners[:, 1] > sample.height_px / 4
+        found += [index not in missed for index in np.flatnonzero(tall & (sample.class_ids == class_id))]
+    return float(np.mean(found)) if found else None
+
+
+def named_right(results: Results, min_score: float) -> float:
+    """The share of objects whose best box, of those with an IoU of 0.5, has their class. No box is a wrong name."""
+    right = []
+    for sample, boxes in results:
+        votes = (iou_rule(boxes.corners, sample.corners) > 0) * (boxes.scores * (boxes.scores >= min_score))[:, None]
+        right += [
+            column.any() and boxes.class_ids[column.argmax()] == class_id
+            for column, class_id in zip(votes.T, sample.class_ids, strict=True)
+            if class_id != IGNORED
+        ]
+    return float(np.mean(right)) if right else 0.0
 
 
 def _entry(image: int, category: int, corners: Floats) -> dict[str, Any]:

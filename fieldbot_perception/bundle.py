@@ -10,7 +10,7 @@ import numpy as np
 from pydantic import Field, PositiveFloat
 
 from fieldbot_core.errors import InputError
-from fieldbot_core.schema import Section, read_tree, validate
+from fieldbot_core.schema import Section, read_tree, validate, write_tree
 from fieldbot_core.values import Floats, Pixels
 
 FORMAT_VERSION = 1
@@ -34,10 +34,10 @@ class Normalisation(Section):
 
     def apply(self, bgr: Pixels) -> Floats:
         """A network's input: RGB, channels first."""
-        planes = cv2.dnn.blobFromImage(bgr, 1 / 255, swapRB=True)[0]
-        planes -= np.array(self.mean, np.float32)[:, None, None]
-        planes /= np.array(self.std, np.float32)[:, None, None]
-        return np.asarray(planes)
+        planes = np.empty((3, *bgr.shape[:2]), np.float32)
+        for plane, channel, mean, std in zip(planes, cv2.split(bgr)[::-1], self.mean, self.std, strict=True):
+            cv2.addWeighted(channel, 1 / (255 * std), channel, 0, -mean / std, plane, cv2.CV_32F)
+        return planes
 
 
 class Thresholds(Section):
@@ -46,17 +46,39 @@ class Thresholds(Section):
     drop_iou: float = Field(default=0.5, ge=0, le=1)
 
 
-class Manifest(Section):
-    format_version: int = FORMAT_VERSION
+class Identity(Section):
+    """What a recipe and its bundle share."""
+
     task: Task
     network: str
-    classes: list[str] = Field(min_length=1)
-    input_size: tuple[int, int]
-    """Width and height."""
+    classes: list[str] = Field(default=["road"], min_length=1)
+    class_map: dict[str, list[str]] = Field(
+        default={}, description="For a class, `ignore` or `background`: the labels that count as it, besides its name."
+    )
+    input_size: tuple[int, int] = Field(description="Width and height.")
+    any_way_up: bool = Field(default=False, description="Detectors: turn the pictures, as for a downward camera.")
+    thresholds: Thresholds = Thresholds()
+
+
+class Architecture(Section):
+    light_decoder: bool = Field(default=False, description="For the UNets.")
+    trunk: str | None = Field(
+        default=None, description="A timm model for `small` and `hrnet`; one of the paper's seven for `faster-rcnn`."
+    )
+    anchor_sizes: list[int] = Field(
+        default=[32, 64, 128, 256, 512], min_length=1, description="For `faster-rcnn`, each in three ratios."
+    )
+
+
+class Manifest(Identity):
+    format_version: int = FORMAT_VERSION
+    architecture: Architecture | None = None
+    """Only where Fieldbot can build the network."""
     keeps_aspect: bool = False
     """Pictures are fitted inside `input_size`, to multiples of 32; otherwise they are stretched to it."""
+    padded: bool = False
+    """Pictures are fitted inside `input_size` and padded to it with grey, as YOLO models expect."""
     normalisation: Normalisation = Normalisation()
-    thresholds: Thresholds = Thresholds()
     sha256: str
     scores: dict[str, dict[str, float]] = Field(default_factory=dict)
     pretrained: str | None = None
@@ -92,3 +114,11 @@ def load_bundle(model: str | Path, task: Task | None = None) -> Bundle:
     if hashlib.sha256(content).hexdigest() != manifest.sha256:
         raise InputError(f"{folder / MODEL_FILE} does not match the manifest's checksum; copy the bundle again")
     return Bundle(folder, manifest, content)
+
+
+def write_bundle(model: bytes, manifest: Manifest, folder: Path) -> None:
+    """Puts the checksum in."""
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / MODEL_FILE).write_bytes(model)
+    tree = manifest.model_dump(mode="json") | {"sha256": hashlib.sha256(model).hexdigest()}
+    write_tree({"format_version": manifest.format_version} | tree, folder / MANIFEST_FILE)

@@ -1,31 +1,37 @@
-"""Labelled pictures on disk: mask folders for the road, COCO files for detectors."""
+"""Labelled pictures as a model sees them: masks for the road, boxes of its classes for a detector."""
 
-from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+import cv2
 import numpy as np
 
 from fieldbot_core.errors import InputError
 from fieldbot_core.pictures import list_pictures, read_picture
 from fieldbot_core.values import Floats, Pixels
-from fieldbot_perception.coco import Annotation, Image, read_coco
+from fieldbot_perception.labels.files import fold
+from fieldbot_perception.labels.labelme import embedded_picture
+from fieldbot_perception.labels.recognition import read_label_set
+from fieldbot_perception.labels.sheet import Shape, Sheet
 
 ROAD, UNKNOWN = 255, 128
-IGNORED = -1
-"""The class id of an object that is neither a hit nor a false alarm."""
+IGNORED, _BACKGROUND = -1, -2
+"""IGNORED is the class id of an object that is neither a hit nor a false alarm."""
+ClassMap = Mapping[str, Sequence[str]]
+"""For a class, `ignore` or `background`: the labels that count as it, besides its own name."""
 
 
 @dataclass(frozen=True)
 class MaskSample:
     picture: Path
-    mask: Path | None
-    """None: the picture shows no road."""
+    mask: Path | tuple[tuple[int, Shape], ...]
+    """A mask file, or shapes with the value to fill each with."""
 
     def read(self) -> tuple[Pixels, Pixels]:
-        pixels = read_picture(self.picture)
-        if self.mask is None:
-            return pixels, np.zeros(pixels.shape[:2], np.uint8)
+        pixels = read_labelled(self.picture)
+        if not isinstance(self.mask, Path):
+            return pixels, _filled(self.mask, pixels.shape[:2])
         mask = read_picture(self.mask)
         if mask.shape != pixels.shape:
             raise InputError(f"{self.mask} is not the size of {self.picture}")
@@ -41,25 +47,44 @@ class BoxSample:
     class_ids: Floats
     outlines: tuple[Floats | None, ...] = ()
     """For each box its polygon, if it has exactly one."""
-    size: tuple[int, int] | None = None
-    """Of the picture that was labelled."""
+    unlabelled: tuple[int, ...] = ()
+    """Classes that may be in the picture without a box. They are never background there."""
+    height_px: int = 0
 
     def read(self) -> Pixels:
-        pixels = read_picture(self.picture)
-        height, width = pixels.shape[:2]
-        if self.size and self.size != (width, height):
-            raise InputError(
-                f"{self.picture} is {width}x{height} when upright, but its labels are for {self.size[0]}x{self.size[1]}"
-            )
-        return pixels
+        return read_labelled(self.picture)
 
 
-def read_mask_set(folder: Path, *, negative: bool = False) -> list[MaskSample]:
-    """`images/` beside `masks/`, paired by name. A negative set needs no masks."""
+def merged(first: ClassMap, second: ClassMap) -> dict[str, list[str]]:
+    """Where both map a label, the second decides."""
+    moved = {fold(label) for labels in second.values() for label in labels}
+    return {
+        name: [label for label in first.get(name, ()) if fold(label) not in moved] + list(second.get(name, ()))
+        for name in {**first, **second}
+    }
+
+
+def is_mask_folder(folder: Path) -> bool:
+    return (folder / "masks").is_dir()
+
+
+def has_test_part(folder: Path) -> bool:
+    if is_mask_folder(folder) or is_mask_folder(folder / "train"):
+        return is_mask_folder(folder / "val")
+    splits = {sheet.split for sheet in read_label_set(folder).sheets}
+    return "train" in splits and bool(splits & {"val", "test"})
+
+
+def read_mask_set(
+    folder: Path, *, negative: bool = False, split: str | None = None, class_map: ClassMap | None = None
+) -> list[MaskSample]:
+    """`images/` beside `masks/`, paired by name; or polygons labelled `road`. A negative set needs no labels."""
     if negative:
-        return [MaskSample(picture, None) for picture in _pictures_of(folder)]
-    if not (folder / "masks").is_dir():
-        raise InputError(f"{folder} is not a road data set: it needs the folders images/ and masks/")
+        return [MaskSample(picture, ()) for picture in _pictures_of(folder)]
+    if split and is_mask_folder(folder / split):
+        folder /= split
+    if not is_mask_folder(folder):
+        return _polygon_set(folder, split, class_map or {})
     masks = {mask.stem: mask for mask in list_pictures(folder / "masks")}
     pictures = list_pictures(folder / "images")
     if unpaired := [picture for picture in pictures if picture.stem not in masks]:
@@ -67,47 +92,92 @@ def read_mask_set(folder: Path, *, negative: bool = False) -> list[MaskSample]:
     return [MaskSample(picture, masks[picture.stem]) for picture in pictures]
 
 
-def read_box_set(folder: Path, classes: list[str], *, negative: bool = False) -> list[BoxSample]:
-    """A folder with a COCO `annotations.json`. A negative set needs only pictures.
-
-    A category counts as a class if it has that name or the flag `<class>_like`. Others are ignored.
-    """
+def read_box_set(
+    folder: Path,
+    classes: Sequence[str],
+    *,
+    negative: bool = False,
+    split: str | None = None,
+    class_map: ClassMap | None = None,
+    complete: Sequence[str] | None = None,
+) -> list[BoxSample]:
+    """`complete` are the classes that the set labels throughout; by default, those of which it has a box."""
+    if unknown := set(complete or ()) - set(classes):
+        raise InputError(f"{min(unknown)} is not one of the classes: {', '.join(classes)}")
     if negative:
-        return [BoxSample(picture, np.empty((0, 4)), np.empty(0, int)) for picture in _pictures_of(folder)]
-    file = folder / "annotations.json"
-    if not file.is_file():
-        raise InputError(f"{folder} is not a detection data set: it needs a COCO annotations.json")
-    coco = read_coco(file)
-    class_of = {
-        category.id: next((index for index, name in enumerate(classes) if category.counts_as(name)), IGNORED)
-        for category in coco.categories
-    }
-    if set(class_of.values()) <= {IGNORED}:
-        names = ", ".join(category.name for category in coco.categories[:10])
-        raise InputError(f"{file} has no category named {' or '.join(classes)}; it has {names}")
-    objects = defaultdict(list)
-    for item in coco.annotations:
-        objects[str(item.image_id)].append(item)
-    return [_box_sample(folder, image, objects[str(image.id)], class_of) for image in coco.images]
+        sheets = [Sheet(picture, (0, 0), []) for picture in _pictures_of(folder)]
+        return _box_samples(sheets, {}, _others(classes, classes if complete is None else complete))
+    labels, ids = read_label_set(folder), _ids(classes, class_map or {})
+    if complete is None:
+        complete = _present(labels.sheets, classes, ids, folder)
+    return _box_samples(labels.part(split, folder), ids, _others(classes, complete))
+
+
+def read_labelled(picture: Path) -> Pixels:
+    return embedded_picture(picture) if picture.suffix.lower() == ".json" else read_picture(picture)
 
 
 def _pictures_of(folder: Path) -> list[Path]:
     return list_pictures(folder / "images" if (folder / "images").is_dir() else folder)
 
 
-def _box_sample(folder: Path, image: Image, items: list[Annotation], class_of: dict[int, int]) -> BoxSample:
-    boxes = np.array([item.bbox for item in items], float).reshape(-1, 4)
-    ends = boxes[:, :2], boxes[:, :2] + boxes[:, 2:]
-    return BoxSample(
-        folder / image.file_name.replace("\\", "/"),
-        np.hstack([np.minimum(*ends), np.maximum(*ends)]),
-        np.array([IGNORED if item.iscrowd else class_of[item.category_id] for item in items], int),
-        tuple(map(_outline, items)),
-        (image.width, image.height) if image.width and image.height else None,
-    )
+def _others(classes: Sequence[str], complete: Sequence[str]) -> tuple[int, ...]:
+    return tuple(index for index, name in enumerate(classes) if name not in complete)
 
 
-def _outline(item: Annotation) -> Floats | None:
-    parts = item.segmentation
-    single = isinstance(parts, list) and len(parts) == 1 and len(parts[0]) >= 6 and len(parts[0]) % 2 == 0
-    return np.array(parts, float).reshape(-1, 2) if single else None
+def _ids(classes: Sequence[str], class_map: ClassMap) -> dict[str, int]:
+    ids = {"ignore": IGNORED, "background": _BACKGROUND} | {name: index for index, name in enumerate(classes)}
+    if unknown := set(class_map) - set(ids):
+        raise InputError(f"labels cannot be mapped to {min(unknown)}; choose from {', '.join(ids)}")
+    return {fold(name): index for name, index in ids.items()} | {
+        fold(label): ids[name] for name, labels in class_map.items() for label in labels
+    }
+
+
+def _class_of(shape: Shape, ids: Mapping[str, int]) -> int:
+    """A set that flags its categories as `<class>_like` leaves its other objects open."""
+    names = map(fold, (shape.label, *(shape.like or ())))
+    default = _BACKGROUND if shape.like is None and shape.label != "__ignore__" else IGNORED
+    class_id = next((ids[name] for name in names if name in ids), default)
+    return IGNORED if shape.ignored and class_id >= 0 else class_id
+
+
+def _present(sheets: Sequence[Sheet], classes: Sequence[str], ids: Mapping[str, int], folder: Path) -> list[str]:
+    shapes = [shape for sheet in sheets for shape in sheet.shapes]
+    if not (present := {_class_of(shape, ids) for shape in shapes} - {IGNORED, _BACKGROUND}):
+        labels = ", ".join(sorted({shape.label for shape in shapes})[:12]) or "none at all"
+        raise InputError(
+            f"{folder} has no label named {' or '.join(classes)}; it has {labels}. Use --map LABEL={classes[0]}"
+        )
+    return [classes[index] for index in present]
+
+
+def _box_samples(sheets: Sequence[Sheet], ids: Mapping[str, int], unlabelled: tuple[int, ...]) -> list[BoxSample]:
+    """Boxes are cut to the picture. A point, or a box wholly outside, leaves nothing to learn or to find."""
+    samples = []
+    for sheet in sheets:
+        corners = np.clip(np.reshape([shape.corners for shape in sheet.shapes], (-1, 4)), 0, sheet.size * 2)
+        class_ids = np.array([_class_of(shape, ids) for shape in sheet.shapes], int)
+        kept = np.flatnonzero((class_ids != _BACKGROUND) & (corners[:, 2:] > corners[:, :2]).all(axis=1))
+        outlines = tuple(sheet.shapes[index].points if sheet.shapes[index].is_outline else None for index in kept)
+        samples.append(BoxSample(sheet.picture, corners[kept], class_ids[kept], outlines, unlabelled, sheet.size[1]))
+    return samples
+
+
+def _polygon_set(folder: Path, split: str | None, class_map: ClassMap) -> list[MaskSample]:
+    labels, ids = read_label_set(folder), _ids(["road"], {"ignore": ["unknown"], **class_map})
+    _present(labels.sheets, ["road"], ids, folder)
+    values = {0: ROAD, IGNORED: UNKNOWN, _BACKGROUND: 0}
+    return [
+        MaskSample(sheet.picture, tuple((values[_class_of(shape, ids)], shape) for shape in sheet.shapes))
+        for sheet in labels.part(split, folder)
+    ]
+
+
+def _filled(shapes: Sequence[tuple[int, Shape]], size: tuple[int, ...]) -> Pixels:
+    """Road first, so that anything else drawn on it shows."""
+    mask = np.zeros(size, np.uint8)
+    for value, shape in sorted(shapes, key=lambda pair: -pair[0]):
+        points = shape.points if shape.is_outline else shape.corners[[[0, 1], [2, 1], [2, 3], [0, 3]]]
+        cv2.fillPoly(mask, [np.round((points - 0.5) * 16).astype(np.int32)], (value,), shift=4)
+    return mask

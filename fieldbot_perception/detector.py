@@ -1,13 +1,20 @@
 """Picture to boxes."""
 
+from dataclasses import replace
+
+import cv2
 import numpy as np
 
 from fieldbot_core.errors import InputError
 from fieldbot_core.pictures import resize
+from fieldbot_core.settings import DetectorSettings, Settings
+from fieldbot_core.stages import FIXED_CLASSES
 from fieldbot_core.values import Boxes, Floats, Picture
-from fieldbot_perception.backends.onnx_runtime import OnnxRuntime
+from fieldbot_perception.backends.choice import Opener, open_backend
 from fieldbot_perception.bundle import Normalisation, Thresholds, load_bundle
 from fieldbot_perception.suppression import MAX_CANDIDATES, areas, suppress
+
+_PADDING_GREY = (114, 114, 114)
 
 
 def _fitted_size(size: tuple[int, int], limit: tuple[int, int]) -> tuple[int, int]:
@@ -21,43 +28,68 @@ def network_input(picture: Picture, limit: tuple[int, int], keeps_aspect: bool, 
     return normalisation.apply(resize(picture.pixels, _fitted_size(picture.size, limit) if keeps_aspect else limit))
 
 
-def best_candidates(corners: Floats, scores: Floats, planes: Floats, picture: Picture) -> Boxes:
+def best_candidates(corners: Floats, scores: Floats, planes: Floats, picture: Picture, min_score: float = 0) -> Boxes:
     """From a network's corners (K, 4) and scores (K, classes) for `planes`, the best boxes in the picture's pixels."""
-    rows, class_ids = np.unravel_index(np.argsort(-scores, axis=None, kind="stable")[:MAX_CANDIDATES], scores.shape)
+    rows, class_ids = np.nonzero(scores >= min_score)
+    best = np.argsort(-scores[rows, class_ids], kind="stable")[:MAX_CANDIDATES]
+    rows, class_ids = rows[best], class_ids[best]
     corners = np.clip(corners[rows] / (planes.shape[:0:-1] * 2), 0, 1) * (picture.size * 2)
-    real = areas(corners) > 0
-    return Boxes(picture.stamp_s, corners[real], scores[rows, class_ids][real], class_ids[real])
+    return Boxes(picture.stamp_s, corners, scores[rows, class_ids], class_ids).where(areas(corners) > 0)
 
 
 class Detector:
-    def __init__(
-        self, model: str, threads: int = 1, min_score: float | None = None, input_px: int | None = None
-    ) -> None:
-        bundle = load_bundle(model, "detector")
-        self.manifest = bundle.manifest
-        if input_px and not self.manifest.keeps_aspect:
-            raise InputError(f"{model} has a fixed input size; unset input_px")
-        self._limit = (input_px, input_px) if input_px else self.manifest.input_size
-        self.backend = OnnxRuntime(bundle, threads)
-        self.thresholds = (
-            self.manifest.thresholds if min_score is None else at_score(self.manifest.thresholds, min_score)
-        )
+    def __init__(self, settings: DetectorSettings, opener: Opener = open_backend) -> None:
+        bundle = load_bundle(settings.model, "detector")
+        self.manifest, size = bundle.manifest, settings.input_px
+        if size and not self.manifest.keeps_aspect:
+            raise InputError(f"{settings.model} has a fixed input size; unset input_px")
+        self._limit = (size, size) if size else self.manifest.input_size
+        self.backend = opener(bundle, settings.backend, settings.threads)
+        self.thresholds = self.manifest.thresholds
+        if settings.min_score is not None:
+            self.thresholds = at_score(self.thresholds, settings.min_score)
 
-    def candidates(self, picture: Picture) -> Boxes:
+    def candidates(self, picture: Picture, min_score: float = 0) -> Boxes:
         """Before suppression."""
-        planes = self._input(picture)
+        shown = self._padded(picture)
+        planes = self.input_for(shown)
         corners, scores = self.backend(planes)[:2]
-        return best_candidates(corners, scores, planes, picture)
+        if not np.isfinite(scores).all():
+            raise InputError(f"the {self.manifest.network} model gives scores that are not numbers")
+        boxes = best_candidates(corners, scores, planes, shown, min_score)
+        boxes = replace(boxes, corners=np.minimum(boxes.corners, picture.size * 2))
+        return boxes.where(areas(boxes.corners) > 0)
 
     def detect(self, picture: Picture) -> Boxes:
-        return suppress(self.candidates(picture), self.thresholds)
+        return suppress(self.candidates(picture, self.thresholds.score), self.thresholds)
 
     def feature_maps(self, picture: Picture) -> dict[str, Floats]:
         """The bundle's further outputs, if it has any."""
-        return dict(zip(self.backend.outputs[2:], self.backend(self._input(picture))[2:], strict=True))
+        return dict(zip(self.backend.outputs[2:], self.backend(self.input_for(picture))[2:], strict=True))
 
-    def _input(self, picture: Picture) -> Floats:
+    def input_for(self, picture: Picture) -> Floats:
         return network_input(picture, self._limit, self.manifest.keeps_aspect, self.manifest.normalisation)
+
+    def _padded(self, picture: Picture) -> Picture:
+        if not self.manifest.padded:
+            return picture
+        right, below = np.round(np.multiply(self._limit, max(np.divide(picture.size, self._limit))) - picture.size)
+        pixels = cv2.copyMakeBorder(
+            picture.pixels, 0, int(below), 0, int(right), cv2.BORDER_CONSTANT, value=_PADDING_GREY
+        )
+        return Picture(picture.stamp_s, pixels)
+
+
+def stage_detector(stage: str, settings: Settings, opener: Opener = open_backend) -> Detector:
+    """What follows a stage knows its classes by their numbers, so another model must have the same."""
+    detector = Detector(getattr(settings, stage), opener)
+    classes, wanted = detector.manifest.classes, FIXED_CLASSES.get(stage)
+    if wanted and classes != wanted[: len(classes)]:
+        raise InputError(
+            f"{stage}.model must have the classes {', '.join(wanted)}, but has {', '.join(classes[:5])}; "
+            f"`fieldbot models add --like {stage}` merges them"
+        )
+    return detector
 
 
 def at_score(thresholds: Thresholds, score: float) -> Thresholds:

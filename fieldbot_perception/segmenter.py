@@ -4,22 +4,25 @@ import cv2
 import numpy as np
 
 from fieldbot_core.pictures import resize
-from fieldbot_core.values import Flags, Mask, Picture
-from fieldbot_perception.backends.onnx_runtime import OnnxRuntime
+from fieldbot_core.settings import ModelSettings
+from fieldbot_core.values import Flags, Floats, Mask, Picture
+from fieldbot_perception.backends.choice import Opener, open_backend
 from fieldbot_perception.bundle import load_bundle
 
 
 class Segmenter:
-    def __init__(self, model: str, threads: int = 1) -> None:
-        bundle = load_bundle(model, "road")
+    def __init__(self, settings: ModelSettings, opener: Opener = open_backend) -> None:
+        bundle = load_bundle(settings.model, "road")
         self.manifest = bundle.manifest
-        self.backend = OnnxRuntime(bundle, threads)
+        self.backend = opener(bundle, settings.backend, settings.threads)
 
     def segment(self, picture: Picture) -> Mask:
         """The mask covers the whole picture at the model's resolution."""
-        small = resize(picture.pixels, self.manifest.input_size)
-        (probability,) = self.backend(self.manifest.normalisation.apply(small))
+        (probability,) = self.backend(self.input_for(picture))
         return Mask(picture.stamp_s, np.round(probability[0] * 255).astype(np.uint8))
+
+    def input_for(self, picture: Picture) -> Floats:
+        return self.manifest.normalisation.apply(resize(picture.pixels, self.manifest.input_size))
 
     def road_pixels(self, picture: Picture) -> Flags:
         """Road or not, at the picture's size."""

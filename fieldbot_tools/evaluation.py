@@ -1,14 +1,27 @@
 """Scores a bundle on a data set."""
 
 import itertools
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from fieldbot_core.errors import InputError
-from fieldbot_core.values import Picture
-from fieldbot_perception.box_scores import LOWEST_SCORE, Results, coco_ap, counts_at, paper_rule
+from fieldbot_core.pictures import resize
+from fieldbot_core.settings import BackendName, DetectorSettings, ModelSettings
+from fieldbot_core.values import Boxes, Picture
+from fieldbot_perception.box_scores import (
+    LOWEST_SCORE,
+    Results,
+    coco_ap,
+    counts_at,
+    named_right,
+    of_class,
+    paper_rule,
+    tall_recall,
+)
 from fieldbot_perception.bundle import Thresholds, load_bundle
-from fieldbot_perception.datasets import read_box_set, read_mask_set
+from fieldbot_perception.datasets import ClassMap, merged, read_box_set, read_mask_set
 from fieldbot_perception.detector import Detector, at_score
 from fieldbot_perception.road_scores import score_road
 from fieldbot_perception.segmenter import Segmenter
@@ -21,28 +34,39 @@ _GRID_IOUS = (0.1, 0.3, 0.5, 0.7, 0.9)
 
 def evaluate_model(
     model: str,
-    data: Path,
+    data: Sequence[Path],
     out: Path | None = None,
     *,
+    split: str | None = "val",
+    class_map: ClassMap | None = None,
     negative: bool = False,
     min_score: float | None = None,
+    long_side: int | None = None,
+    backend: BackendName = "cpu",
     grid: bool = False,
     feature_maps: bool = False,
 ) -> dict[str, Any]:
-    if load_bundle(model).manifest.task == "road":
-        if grid or feature_maps or min_score is not None:
-            raise InputError("--grid, --feature-maps and --min-score are for detectors")
-        masks = read_mask_set(data, negative=negative)
-        return {"pictures": len(masks)} | score_road(Segmenter(model), masks)
+    """The sets are pooled. With `long_side`, a detector's pictures are first brought to that resolution."""
+    manifest = load_bundle(model).manifest
+    reading: dict[str, Any] = {
+        "negative": negative,
+        "split": split,
+        "class_map": merged(manifest.class_map, class_map or {}),
+    }
+    if manifest.task == "road":
+        if grid or feature_maps or long_side or min_score is not None:
+            raise InputError("--grid, --feature-maps, --long-side and --min-score are for detectors")
+        masks = [sample for folder in data for sample in read_mask_set(folder, **reading)]
+        return {"pictures": len(masks)} | score_road(Segmenter(ModelSettings(model=model, backend=backend)), masks)
 
-    detector = Detector(model, min_score=min_score)
-    classes, thresholds = detector.manifest.classes, detector.thresholds
-    samples = read_box_set(data, classes, negative=negative)
+    detector = Detector(DetectorSettings(model=model, min_score=min_score, backend=backend))
+    classes, thresholds = manifest.classes, detector.thresholds
+    samples = [sample for folder in data for sample in read_box_set(folder, classes, **reading)]
     if out and feature_maps:
         detector_pictures.write_feature_maps(detector, Picture(0, samples[0].read()), out / "feature_maps")
-    raw = [(sample, detector.candidates(Picture(0, sample.read()))) for sample in samples]
+    raw = [(sample, _candidates(detector, Picture(0, sample.read()), long_side)) for sample in samples]
     scores: dict[str, Any] = {"pictures": len(samples), "min_score": thresholds.score}
-    scores |= _box_scores(raw, thresholds, len(classes))
+    scores |= _box_scores(raw, thresholds, len(classes)) | _class_scores(raw, thresholds, classes)
     if grid:  # Equal thresholds are ordinary suppression.
         pairs = itertools.combinations_with_replacement(_GRID_IOUS, 2)
         tried = {
@@ -59,6 +83,41 @@ def evaluate_model(
         detector_pictures.write_box_sizes(samples, out / "box_sizes.png")
         detector_pictures.write_mistakes(_suppressed(raw, thresholds), classes, out / "mistakes")
     return scores
+
+
+def main_score(model: str, samples: Sequence[Any]) -> float:
+    """Mean IoU for a road model, AP50 for a detector."""
+    if load_bundle(model).manifest.task == "road":
+        return score_road(Segmenter(ModelSettings(model=model)), samples)["mean_iou"]
+    detector = Detector(DetectorSettings(model=model, min_score=LOWEST_SCORE))
+    results = [(sample, detector.detect(Picture(0, sample.read()))) for sample in samples]
+    return coco_ap(results, len(detector.manifest.classes))["ap50"]
+
+
+def _candidates(detector: Detector, picture: Picture, long_side: int | None) -> Boxes:
+    if long_side is None:
+        return detector.candidates(picture)
+    width, height = (max(1, round(side * long_side / max(picture.size))) for side in picture.size)
+    boxes = detector.candidates(Picture(0, resize(picture.pixels, (width, height))))
+    return replace(boxes, corners=boxes.corners * (picture.size * 2) / ((width, height) * 2))
+
+
+def _class_scores(raw: Results, thresholds: Thresholds, classes: Sequence[str]) -> dict[str, Any]:
+    """For the classes that the pictures show. The false rate is the share of a class's boxes that are wrong."""
+    results, rows = _suppressed(raw, at_score(thresholds, min(LOWEST_SCORE, thresholds.score))), {}
+    for class_id, name in enumerate(classes):
+        if objects := sum(int((sample.class_ids == class_id).sum()) for sample, _ in results):
+            own = of_class(results, class_id)
+            (counts,) = counts_at(own, [thresholds.score])
+            rows[name] = {
+                "objects": objects,
+                "ap50": coco_ap(own, len(classes))["ap50"],
+                "miss_rate": 1 - counts["recall"],
+                "false_rate": 1 - counts["precision"] if counts["false_alarms"] else 0.0,
+            }
+            if (tall := tall_recall(own, class_id, thresholds.score)) is not None:
+                rows[name]["tall_recall"] = tall
+    return {"named_right": named_right(results, thresholds.score), "classes": rows}
 
 
 def _suppressed(raw: Results, thresholds: Thresholds) -> Results:

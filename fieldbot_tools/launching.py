@@ -22,7 +22,10 @@ _COMMON = {
 }
 _OUT = {"out": ("", "The output folder; by default a new one under runs/.")}
 _SIM_TIME = {"use_sim_time": ("false", "Take the time from /clock.")}
-_REPLAY = {"bag": (None, "A bag, a video or a folder of pictures."), "profile": ("", "tractor or film_recovery.")}
+_REPLAY = {
+    "bag": (None, "A bag, a video or a folder of pictures."),
+    "profile": ("", "The profile whose stages it goes through."),
+}
 _OWN: dict[str, dict[str, Any]] = {"sim": _OUT, "replay": _REPLAY | _OUT}
 
 

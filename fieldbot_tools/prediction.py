@@ -11,6 +11,7 @@ from rich.progress import track
 from fieldbot_core.drawing import draw_boxes, draw_mask
 from fieldbot_core.errors import InputError
 from fieldbot_core.pictures import read_picture, write_picture
+from fieldbot_core.settings import BackendName, DetectorSettings, ModelSettings
 from fieldbot_core.values import Mask, Picture
 from fieldbot_perception.detector import Detector
 from fieldbot_perception.segmenter import Segmenter
@@ -24,9 +25,9 @@ def check_names(files: Sequence[Path]) -> None:
         raise InputError(f"{count} pictures are named {stem}, and their results would overwrite each other; rename one")
 
 
-def predict_masks(model: str, files: Sequence[Path], out: Path) -> list[str]:
+def predict_masks(model: str, files: Sequence[Path], out: Path, backend: BackendName) -> list[str]:
     """Returns what was wrong with the files that it left out."""
-    segmenter = Segmenter(model)
+    segmenter = Segmenter(ModelSettings(model=model, backend=backend))
     problems: list[str] = []
     for file, picture in _readable(files, problems):
         road = segmenter.road_pixels(picture).astype(np.uint8) * 255
@@ -36,8 +37,10 @@ def predict_masks(model: str, files: Sequence[Path], out: Path) -> list[str]:
     return problems
 
 
-def predict_boxes(model: str, files: Sequence[Path], out: Path, min_score: float | None) -> list[str]:
-    detector = Detector(model, min_score=min_score)
+def predict_boxes(
+    model: str, files: Sequence[Path], out: Path, min_score: float | None, backend: BackendName
+) -> list[str]:
+    detector = Detector(DetectorSettings(model=model, min_score=min_score, backend=backend))
     classes, found = detector.manifest.classes, []
     problems: list[str] = []
     for file, picture in _readable(files, problems):

@@ -7,30 +7,28 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from fieldbot_core.camera import mount_from_matrix
-from fieldbot_core.config import as_parameters
+from fieldbot_core.config import as_parameters, changed
 from fieldbot_core.errors import InputError
 from fieldbot_core.rig import Rig
 from fieldbot_core.ros.dds import LOCALHOST_ONLY, profile_environment
 from fieldbot_core.schema import Tree
 from fieldbot_core.settings import Settings
-from fieldbot_nav.safety.gate import NAVIGATION, PICKUP
-from fieldbot_tools.recordings.opening import open_recording
+from fieldbot_core.stages import CAMERA_OF, WATCHING, cameras_of, profile_stages
+from fieldbot_nav.safety.gate import NAVIGATION, PICKUP, SOURCE_OF
 from fieldbot_tools.reports.folder import RUN_FILES, prepare_folder
-from fieldbot_tools.sim.scenarios import camera_names, simulated_settings
 
-PROFILES = ("tractor", "film_recovery", "sim", "replay")
-MODULES = {
-    "segmenter": "fieldbot_perception.nodes.segmenter",
-    "film_detector": "fieldbot_perception.nodes.detector",
-    "navigation": "fieldbot_nav.nodes.navigation",
-    "pickup": "fieldbot_nav.nodes.pickup",
-    "gate": "fieldbot_nav.nodes.gate",
-    "simulator": "fieldbot_tools.nodes.simulator",
-    "player": "fieldbot_tools.nodes.player",
+PROFILES = ("tractor", "film_recovery", *WATCHING, "sim", "replay")
+COMMANDS = {
+    "segmenter": ["fieldbot_perception.nodes.segmenter"],
+    **{f"{stage}_detector": ["fieldbot_perception.nodes.detector", stage] for stage in CAMERA_OF if stage != "road"},
+    **{name: [f"fieldbot_nav.nodes.{name}"] for name in (NAVIGATION, PICKUP, "gate", "site", "line")},
+    **{name: [f"fieldbot_tools.nodes.{name}"] for name in ("simulator", "player")},
 }
-"""By the name of the node, which is also that of its executable."""
-_STAGES = {"front": ("segmenter", NAVIGATION), "down": ("film_detector", PICKUP)}
+"""Each node's module and arguments, by its name, which is also that of its executable."""
+_FOLLOWERS = {"road": NAVIGATION, "film": PICKUP, "excavator": "site", "appliance": "line"}
 _GLOBAL_TOPICS = ("clock", "diagnostics", "tf", "tf_static")
+_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
+"""NumPy's own threads would fight the other nodes for the cores."""
 
 
 @dataclass(frozen=True)
@@ -51,50 +49,65 @@ def plan_profile(
     bag: Path | None = None,
     replayed: str | None = None,
 ) -> Plan:
-    """`out` takes a simulation's report or a replay's map; `replayed` is the profile that a bag goes through."""
+    """`out` takes what a simulation or a replay writes; `replayed` is the profile that a bag goes through."""
     if profile not in PROFILES:
         raise InputError(f"{profile!r} is not a profile; choose from {', '.join(PROFILES)}")
     if profile == "sim":
-        settings, folder = _with_folder(simulated_settings(settings), profile, out, overwrite)
-        nodes = _machine(settings, camera_names(settings)) | {"simulator": as_parameters(settings) | {"out": folder}}
-        return _sealed(nodes, namespace, profile)
+        return _sealed(_simulation(settings, out, overwrite), namespace, profile)
     if profile == "replay":
         return _sealed(_replay(settings, bag, replayed, out, overwrite), namespace, profile)
-    cameras = ["front"] * settings.steering.enabled + ["down"] * (profile == "film_recovery")
-    if not cameras:
-        raise InputError("with steering.enabled false, the tractor profile has nothing to do")
-    return Plan(_machine(settings, cameras), namespace, profile_environment(os.environ))
+    stages = profile_stages(profile, settings)
+    nodes = _stages(settings, stages) if profile in WATCHING else _machine(settings, stages)
+    return Plan(nodes, namespace, profile_environment(os.environ) | _ONE_THREAD)
 
 
-def _stages(settings: Settings, cameras: Sequence[str]) -> dict[str, Tree]:
-    for camera in cameras:
+def reader_of(stage: str) -> str:
+    """The node that runs the stage's model."""
+    return "segmenter" if stage == "road" else f"{stage}_detector"
+
+
+def _stages(settings: Settings, stages: tuple[str, ...]) -> dict[str, Tree]:
+    for camera in cameras_of(stages):
         Rig(camera, getattr(settings, camera))  # A bad calibration file is refused before anything starts.
-    return {name: as_parameters(settings) for camera in cameras for name in _STAGES[camera]}
-
-
-def _machine(settings: Settings, cameras: Sequence[str]) -> dict[str, Tree]:
-    return _stages(settings, cameras) | {
-        "gate": as_parameters(settings) | {"sources": [_STAGES[camera][1] for camera in cameras]}
+    return {
+        name: as_parameters(settings) for name in (*map(reader_of, stages), *filter(None, map(_FOLLOWERS.get, stages)))
     }
+
+
+def _machine(settings: Settings, stages: tuple[str, ...]) -> dict[str, Tree]:
+    gate = as_parameters(settings) | {"sources": [SOURCE_OF[stage] for stage in stages]}
+    return _stages(settings, stages) | {"gate": gate}
+
+
+def _simulation(settings: Settings, out: Path | None, overwrite: bool) -> dict[str, Tree]:
+    from fieldbot_tools.sim.scenarios import simulated_settings, simulated_stages  # A machine starts sooner without.
+
+    settings, folder = _with_folder(simulated_settings(settings), "sim", out, overwrite)
+    nodes = _machine(settings, simulated_stages(settings))
+    return nodes | {"gate": nodes["gate"] | {"paced": True}, "simulator": as_parameters(settings) | {"out": folder}}
 
 
 def _replay(
     settings: Settings, bag: Path | None, replayed: str | None, out: Path | None, overwrite: bool
 ) -> dict[str, Tree]:
     """The stages without a gate, so that nothing publishes a command."""
+    from fieldbot_tools.recordings.opening import open_recording, replayed_stages  # A machine starts sooner without.
+
     if bag is None:
         raise InputError("the replay profile needs a bag")
-    rigs = open_recording(bag, replayed, settings).rigs
+    recording = open_recording(bag, replayed, settings)
+    stages = replayed_stages(recording, replayed, settings)
     player = as_parameters(settings) | {"bag": str(bag.absolute()), "profile": replayed or ""}
-    cameras = {
-        name: getattr(settings, name).model_copy(update={"topic": None, "mount": mount_from_matrix(rig.mount())})
-        for name, rig in rigs.items()
+    for name in cameras_of(stages):
+        mount = None if replayed in WATCHING else mount_from_matrix(recording.rigs[name].mount())
+        settings = changed(settings, name, topic=None, mount=mount)
+    writers = [name for name in map(_FOLLOWERS.get, stages) if name not in (None, NAVIGATION)]
+    if writers:
+        settings = _with_folder(settings, "replay", out, overwrite, [bag])[0]
+    nodes = _stages(settings, stages)
+    return {name: own | {"dry_run": True} if name in writers else own for name, own in nodes.items()} | {
+        "player": player
     }
-    settings = settings.model_copy(update=cameras)
-    if "down" not in rigs:
-        return _stages(settings, list(rigs)) | {"player": player}
-    nodes = _stages(_with_folder(settings, "replay", out, overwrite, [bag])[0], list(rigs))
-    return nodes | {PICKUP: nodes[PICKUP] | {"dry_run": True}, "player": player}
 
 
 def _with_folder(
@@ -102,8 +115,9 @@ def _with_folder(
 ) -> tuple[Settings, str]:
     folder = (out or Path("runs") / f"{profile}-{time.strftime('%Y%m%d-%H%M%S')}").absolute()
     prepare_folder(folder, overwrite, RUN_FILES, inputs)
-    pickup = settings.pickup.model_copy(update={"map_folder": str(folder)})
-    return settings.model_copy(update={"pickup": pickup}), str(folder)
+    for section, key in (("pickup", "map_folder"), ("site", "folder"), ("line", "folder")):
+        settings = changed(settings, section, **{key: str(folder)})
+    return settings, str(folder)
 
 
 def _sealed(nodes: dict[str, Tree], namespace: str, profile: str) -> Plan:
@@ -114,6 +128,6 @@ def _sealed(nodes: dict[str, Tree], namespace: str, profile: str) -> Plan:
     return Plan(
         nodes,
         f"{namespace.strip('/')}/{profile}".strip("/"),
-        LOCALHOST_ONLY,
+        LOCALHOST_ONLY | _ONE_THREAD,
         [(f"/{topic}", topic) for topic in _GLOBAL_TOPICS],
     )

@@ -9,22 +9,25 @@ from accelerate import PartialState
 
 from fieldbot_core.errors import InputError
 from fieldbot_core.schema import flatten, write_tree
-from fieldbot_perception.bundle import load_bundle
+from fieldbot_perception.bundle import load_bundle, write_bundle
 from fieldbot_perception.training.checkpoints import History
-from fieldbot_perception.training.export import export_bundle, write_manifest
+from fieldbot_perception.training.export import export_bundle
+from fieldbot_perception.training.hardware import is_cpu_only
 from fieldbot_perception.training.loop import LAST, fit
 from fieldbot_perception.training.recipe import Recipe, data_folder, load_recipe
+from fieldbot_perception.training.sources import BoxSources, MaskSources
+from fieldbot_perception.training.task import TrainingTask
 from fieldbot_perception.training.tasks import make_task
-from fieldbot_tools.evaluation import evaluate_model
+from fieldbot_tools.evaluation import evaluate_model, main_score
 from fieldbot_tools.reports import plots
-from fieldbot_tools.reports.console import print_figures
+from fieldbot_tools.reports.console import print_figures, print_table
 from fieldbot_tools.sim.generated import write_generated_sets
 
 RECIPE_FILE, BUNDLE = "recipe.yaml", "bundle"
 
 
 def train_into(run: Path, recipe: Recipe, resume: bool, workers: int) -> None:
-    processes = PartialState()
+    processes = PartialState(cpu=is_cpu_only())
     for source in (*recipe.train, *recipe.test):
         data_folder(source.path)
     _check_folder(run, recipe, resume)
@@ -43,12 +46,33 @@ def train_into(run: Path, recipe: Recipe, resume: bool, workers: int) -> None:
     scores = {
         source.name: {
             name: round(value, 4)
-            for name, value in evaluate_model(str(bundle), data_folder(source.path), negative=source.negative).items()
+            for name, value in flatten(
+                evaluate_model(str(bundle), [data_folder(source.path)], negative=source.negative)
+            ).items()
         }
         for source in recipe.test
     }
-    write_manifest(load_bundle(bundle).manifest.model_copy(update={"scores": scores}), bundle)
+    exported = load_bundle(bundle)
+    write_bundle(exported.model, exported.manifest.model_copy(update={"scores": scores}), bundle)
+    if recipe.start_from:
+        _print_before_and_after(recipe, task, run)
     print_figures(scores | {"difference from torch": f"{difference:.1e}", "bundle": bundle})
+
+
+def _print_before_and_after(recipe: Recipe, task: TrainingTask, run: Path) -> None:
+    """The held-out pictures chose the checkpoint, so only a test set is a blind score."""
+    sources = (MaskSources if recipe.task == "road" else BoxSources)(recipe, run)
+    sets = {"held out": task.held_out} | {
+        f"test {each.name}": sources.tested(each) for each in recipe.test if not each.negative
+    }
+    models = {"before": recipe.start_from or "", "after": str(run / BUNDLE)}
+    print_table(
+        [
+            {task.metric: name, "pictures": len(samples)}
+            | {when: f"{main_score(model, samples):.3f}" for when, model in models.items()}
+            for name, samples in sets.items()
+        ]
+    )
 
 
 def _check_folder(run: Path, recipe: Recipe, resume: bool) -> None:
@@ -60,10 +84,10 @@ def _check_folder(run: Path, recipe: Recipe, resume: bool) -> None:
         if not resume:
             raise InputError(f"{run} already holds a run; pass --resume, or choose another folder")
         old, new = (
-            flatten(each.model_dump(exclude={"compile", "test"}))
+            flatten(each.model_dump(exclude={"compile": True, "test": True, "train": {"__all__": {"group"}}}))
             for each in (load_recipe(str(run / RECIPE_FILE)), recipe)
         )
-        if changed := [name for name in new if new[name] != old[name]]:
+        if changed := [name for name in new | old if new.get(name) != old.get(name)]:
             raise InputError(
                 f"{run} was started with another {changed[0]}; "
                 f"resume it with: fieldbot train {run / RECIPE_FILE} --out {run} --resume"

@@ -22,6 +22,6 @@ def fieldbot(monkeypatch, capsys):
             main()
         printed = capsys.readouterr()
         assert (end.value.code or 0) == status, printed.err
-        return printed.err if status else printed.out
+        return printed.err if status == 2 else printed.out
 
     return run

@@ -5,6 +5,7 @@ import os
 from importlib.util import find_spec
 from pathlib import Path
 
+import cv2
 import numpy as np
 import pytest
 
@@ -14,6 +15,7 @@ from fieldbot_core.lens import Lens
 from fieldbot_core.poses import Pose
 from fieldbot_core.settings import Mount
 from fieldbot_core.values import Mask
+from fieldbot_perception.datasets import read_box_set
 from fieldbot_tools.sim.field import Layout
 from fieldbot_tools.sim.film_pictures import Materials, film_picture
 from fieldbot_tools.sim.looks import random_look
@@ -26,6 +28,9 @@ FRONT = Camera(Lens.from_field_of_view((384, 216), 70), mount_matrix(Mount(x_m=1
 FRONT_MOUNT = {"front.mount.x_m": 1.8, "front.mount.height_m": 1.7, "front.mount.pitch_deg": 28.0}
 DOWN = Camera(Lens.from_field_of_view((640, 480), 68), mount_matrix(Mount(x_m=0.9, height_m=1.0, pitch_deg=90)))
 DOWN_MOUNT = {"down.mount.x_m": 0.9, "down.mount.height_m": 1.0, "down.mount.pitch_deg": 90.0}
+PATIENT = {"gate.max_age_s": 2.0, "gate.max_silence_s": 2.0, "gate.min_rate_hz": 0.5}
+"""So that a busy computer does not look like a silent camera."""
+CLEAR_SITE = np.full((480, 640, 3), 120, np.uint8)
 
 needs_data = pytest.mark.skipif(not DATA.is_dir(), reason="needs the real data sets; set FIELDBOT_DATA")
 
@@ -64,6 +69,28 @@ def littered_picture():
     """Generated soil from above with at least three scraps, and their boxes."""
     pictures = (film_picture(np.random.default_rng([7, seed]), Materials()) for seed in range(50))
     return next((pixels, boxes) for pixels, boxes in pictures if len(boxes) > 2)
+
+
+def site_photo(what):
+    """The first validation photo that shows just one of those, large, and nothing else to find."""
+    folder = {"person": "coco_people_vehicles_yolo", "excavator": "excavators_voc"}[what]
+    others = {"ignore": ["car", "bus", "truck", "bulldozer"]}
+    samples = read_box_set(DATA / "site" / folder, [what], split="val", class_map=others)
+    return cv2.resize(
+        next(
+            each
+            for each in samples
+            if each.class_ids.tolist() == [0] and np.ptp(each.corners[0, 1::2]) > each.height_px / 2
+        ).read(),
+        (640, 480),
+    )
+
+
+def appliance_photos(labels):
+    """The first validation photo of each."""
+    samples = read_box_set(DATA / "appliances/product_photos_yolo", labels, split="val")
+    chosen = [next(each for each in samples if index in each.class_ids) for index in range(len(labels))]
+    return [cv2.resize(sample.read(), (300, 300)) for sample in chosen]
 
 
 def field_picture(y_m=0.0, crop="seedlings"):

@@ -1,5 +1,6 @@
 """Fast DDS profiles. Its default shared-memory segment is too small for camera pictures and drops most of them."""
 
+import re
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -31,3 +32,16 @@ def profile_environment(environment: Mapping[str, str]) -> dict[str, str]:
     if confined and environment.get("ROS_STATIC_PEERS"):
         return {}
     return {_VARIABLE: str(_FOLDER / ("fastdds_localhost.xml" if confined else "fastdds.xml"))}
+
+
+def profile_problem(environment: Mapping[str, str]) -> str | None:
+    """Why a camera driver started in this environment may lose large pictures."""
+    if "fastrtps" not in environment.get("RMW_IMPLEMENTATION", "fastrtps"):
+        return None
+    name = environment.get("FASTDDS_DEFAULT_PROFILES_FILE") or environment.get(_VARIABLE)
+    if not name:
+        return "this shell has no Fast DDS profile, so a camera driver started from it drops large pictures"
+    if not Path(name).is_file():
+        return f"the Fast DDS profile {name} does not exist"
+    sizes = map(int, re.findall(rb"<segment_size>\s*(\d+)", Path(name).read_bytes()))
+    return None if max(sizes, default=0) >= 16_000_000 else f"{name} has no shared-memory segment of 16 MB or more"

@@ -44,6 +44,6 @@ class Health:
             "name": self._name,
             "hardware_id": "fieldbot",
             "level": ERROR if self.faults else WARN if warnings else OK,
-            "message": "; ".join(dict.fromkeys(self.faults.values()) or warnings) or "running",
+            "message": "; ".join(dict.fromkeys([*warnings, *self.faults.values()])) or "running",
             "values": [{"key": key, "value": str(value)} for key, value in values.items()],
         }

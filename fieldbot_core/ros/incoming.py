@@ -83,9 +83,9 @@ def drive(stamp_s: float, twist: Any) -> Drive:
 
 
 def lane(offset: Any, path: Any) -> Lane:
-    """From `road/offset` and `road/path` of one picture. The curvature's variance is not sent, and is NaN."""
+    """From `road/offset` and `road/path` of one picture. The variances that are not sent are NaN."""
     x_m, y_m = np.array([[item.pose.position.x, item.pose.position.y] for item in path.poses]).T
-    covariance = np.full((3, 3), np.nan)
+    covariance = np.full((4, 4), np.nan)
     covariance[:2, :2] = np.reshape(offset.pose.covariance, (6, 6))[np.ix_([1, 5], [1, 5])]
     place = offset.pose.pose
     return Lane(

@@ -13,7 +13,7 @@ from rcl_interfaces.msg import ParameterDescriptor, SetParametersResult
 from rclpy.clock import Clock, ClockType
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
-from rclpy.qos import QoSProfile, ReliabilityPolicy
+from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.signals import SignalHandlerOptions
 
 from fieldbot_core.config import as_parameters, load_settings
@@ -31,15 +31,16 @@ NEWEST = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
 """Matches any publisher, and the newest message wins."""
 STREAM = QoSProfile(depth=50, reliability=ReliabilityPolicy.BEST_EFFORT)
 RELIABLE = QoSProfile(depth=10)
+LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 _ROS_PARAMETERS = ("use_sim_time", "start_type_description_service", "qos_overrides")
 
 
 class Outlet:
     """A publisher that takes plain fields."""
 
-    def __init__(self, node: Node, topic: str, type_name: str) -> None:
+    def __init__(self, node: Node, topic: str, type_name: str, qos: QoSProfile = RELIABLE) -> None:
         self._class = message_class(type_name)
-        self._publisher = node.create_publisher(self._class, topic, RELIABLE)
+        self._publisher = node.create_publisher(self._class, topic, qos)
 
     @property
     def wanted(self) -> bool:
@@ -68,17 +69,17 @@ class StageNode(Node):  # type: ignore[misc]
     def now_s(self) -> float:
         return float(self.get_clock().now().nanoseconds * 1e-9)
 
-    def outlet(self, topic: str, type_name: str | None = None) -> Outlet:
-        return Outlet(self, topic, type_name or type_of(topic))
+    def outlet(self, topic: str, type_name: str | None = None, qos: QoSProfile = RELIABLE) -> Outlet:
+        return Outlet(self, topic, type_name or type_of(topic), qos)
 
     def listen(
         self, topic: str, callback: Callable[[Any], None], qos: QoSProfile = RELIABLE, type_name: str | None = None
     ) -> None:
         self.create_subscription(message_class(type_name or type_of(topic)), topic, self.guarded(topic, callback), qos)
 
-    def every(self, period_s: float, callback: Callable[[], None]) -> None:
+    def every(self, period_s: float, callback: Callable[[], None]) -> Any:
         """On the steady clock, which runs on when ROS time stands still or jumps."""
-        self.create_timer(period_s, callback, clock=Clock(clock_type=ClockType.STEADY_TIME))
+        return self.create_timer(period_s, callback, clock=Clock(clock_type=ClockType.STEADY_TIME))
 
     def guarded(self, source: str, callback: Callable[..., None]) -> Callable[..., None]:
         """Bad input is dropped and reported; the node lives on."""
@@ -88,7 +89,8 @@ class StageNode(Node):  # type: ignore[misc]
             self.health.count(name)
             try:
                 callback(*message)
-            except InputError as error:
+            except Exception as failure:  # No check foresees every malformed message.
+                error = failure if isinstance(failure, InputError) else InputError(f"cannot use {source}: {failure!r}")
                 self.health.dropped += 1
                 self.health.faults[name] = str(error)
                 self.get_logger().error(f"{source}: {error}", throttle_duration_sec=5.0)
@@ -118,7 +120,7 @@ class StageNode(Node):  # type: ignore[misc]
         descriptions = {name: field.description for name, field in fields(Settings)}
         for name, value in as_parameters(self.settings).items():
             if not self.has_parameter(name):
-                self.declare_parameter(name, value, ParameterDescriptor(description=descriptions[name]))
+                self.declare_parameter(name, value, ParameterDescriptor(description=descriptions.get(name) or ""))
         refusal = SetParametersResult(successful=False, reason="settings are read at start-up; restart the node")
         self.add_on_set_parameters_callback(lambda _: refusal)
 

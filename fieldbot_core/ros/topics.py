@@ -4,7 +4,7 @@ from fieldbot_core.settings import CameraSettings
 
 IMAGE, COMPRESSED = "sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage"
 CAMERA_INFO, ODOMETRY, FIX = "sensor_msgs/msg/CameraInfo", "nav_msgs/msg/Odometry", "sensor_msgs/msg/NavSatFix"
-TWIST_STAMPED = "geometry_msgs/msg/TwistStamped"
+TWIST, TWIST_STAMPED = "geometry_msgs/msg/Twist", "geometry_msgs/msg/TwistStamped"
 
 _TYPES = {
     "/clock": "rosgraph_msgs/msg/Clock",
@@ -26,8 +26,8 @@ _TYPES = {
     "trajectory": "trajectory_msgs/msg/JointTrajectory",
     "valves": "sensor_msgs/msg/JointState",
     "drive": TWIST_STAMPED,
-    "halt": "std_msgs/msg/String",
-    "engaged": "std_msgs/msg/Bool",
+    **dict.fromkeys(("halt", "fault", "state", "classes", "events", "decisions"), "std_msgs/msg/String"),
+    **dict.fromkeys(("engaged", "estop", "override"), "std_msgs/msg/Bool"),
     "cmd_vel": TWIST_STAMPED,
 }
 

@@ -8,7 +8,8 @@ from fieldbot_core.ros.images import mask_from_message
 from fieldbot_core.ros.node import NEWEST, StageNode, run_node
 from fieldbot_core.values import Halt
 from fieldbot_nav.navigator import Navigator
-from fieldbot_nav.nodes.geometry_feed import GeometryFeed
+from fieldbot_nav.nodes.camera_feed import CameraFeed
+from fieldbot_nav.nodes.pose_feed import pose_feed
 from fieldbot_nav.nodes.requests import RequestOutlet
 from fieldbot_nav.safety.gate import NAVIGATION
 
@@ -16,8 +17,8 @@ from fieldbot_nav.safety.gate import NAVIGATION
 class NavigationNode(StageNode):
     def __init__(self) -> None:
         super().__init__(NAVIGATION)
-        self._geometry = GeometryFeed(self, "road", "front")
-        self._navigator = Navigator(self.settings, self._geometry.poses)
+        self._front = CameraFeed(self, "road")
+        self._navigator = Navigator(self.settings, pose_feed(self))
         self._offset, self._path = self.outlet("road/offset"), self.outlet("road/path")
         self._requests = RequestOutlet(self, NAVIGATION)
         self.listen("road/mask", self._on_mask, NEWEST)
@@ -28,7 +29,7 @@ class NavigationNode(StageNode):
 
     def _on_mask(self, message: Any) -> None:
         mask = mask_from_message(message)
-        guidance = self._navigator.update(mask, self._geometry.camera(message.header.frame_id))
+        guidance = self._navigator.update(mask, self._front.camera(message.header.frame_id))
         self._requests.send(guidance.request)
         header = outgoing.header(message.header.stamp, self.settings.frames.base)
         if guidance.lane:

@@ -11,7 +11,8 @@ from fieldbot_core.ros import incoming, outgoing
 from fieldbot_core.ros.node import STREAM, StageNode, run_node
 from fieldbot_core.ros.topics import FIX
 from fieldbot_core.values import Halt
-from fieldbot_nav.nodes.geometry_feed import GeometryFeed
+from fieldbot_nav.nodes.camera_feed import CameraFeed
+from fieldbot_nav.nodes.pose_feed import pose_feed
 from fieldbot_nav.nodes.requests import RequestOutlet
 from fieldbot_nav.pickup.markers import markers
 from fieldbot_nav.pickup.picker import Picker
@@ -24,11 +25,9 @@ _MARKERS_EVERY_S = 0.25
 class PickupNode(StageNode):
     def __init__(self) -> None:
         super().__init__(PICKUP, ("dry_run",))
-        self._geometry = GeometryFeed(self, "film", "down")
+        self._down = CameraFeed(self, "film")
         name = f"film-{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}.sqlite"
-        self._picker = Picker(
-            self.settings, self._geometry.poses, Path(self.settings.pickup.map_folder).expanduser() / name
-        )
+        self._picker = Picker(self.settings, pose_feed(self), Path(self.settings.pickup.map_folder).expanduser() / name)
         self.health.values["map_file"] = self._picker.store.path.absolute()
         self._engaged_s: float | None = None
         self._requests, self._markers = RequestOutlet(self, PICKUP), self.outlet("film/map")
@@ -49,7 +48,7 @@ class PickupNode(StageNode):
         self._picker.close()
 
     def _on_boxes(self, message: Any) -> None:
-        self._picker.add_boxes(incoming.boxes(message), self._geometry.camera(message.header.frame_id), self.now_s)
+        self._picker.add_boxes(incoming.boxes(message), self._down.camera(message.header.frame_id), self.now_s)
 
     def _on_engaged(self, message: Any) -> None:
         self._engaged_s = time.monotonic() if message.data else None

@@ -2,11 +2,13 @@
 
 import math
 from collections import deque
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from fieldbot_core.camera import Camera
+from fieldbot_core.errors import InputError
 from fieldbot_core.poses import Pose, PoseHistory
 from fieldbot_core.settings import Settings
 from fieldbot_core.values import Boxes, Drive, Fix, Halt, ToolCommand
@@ -20,7 +22,7 @@ NO_PICTURES = Halt("no picture from the down camera has been placed yet")
 NO_ODOMETRY = Halt("no odometry for the film map")
 _SAVE_EVERY_S = 0.25
 _FIX_EVERY_M = 0.5
-_MOST_WAITING = 60
+_MOST_WAITING, _MOST_UNSAVED = 60, 10_000
 
 
 class Picker:
@@ -36,19 +38,23 @@ class Picker:
         self._last_view: Pose | None = None
         self._last_fix = np.full(2, np.inf)
         self._keep_m = MAX_RANGE_M
-        self._gone: list[Scrap] = []
+        self._gone: deque[Scrap] = deque(maxlen=_MOST_UNSAVED)
+        self._unsaved: deque[Scrap] = deque(maxlen=_MOST_UNSAVED)
+        self._disk_fault: Halt | None = None
         self._area_m2 = 0.0
         self._saved_s = self._now_s = -math.inf
 
     @property
     def request(self) -> Drive | Halt:
         """For the gate: a speed limit with the time of the newest placed picture."""
+        if self._disk_fault:
+            return self._disk_fault
         if isinstance(self._placed, Halt):
             return self._placed
         return Drive(self._placed.stamp_s, min(self.planner.speed_limit_m_s, self._settings.steering.speed_m_s))
 
     def add_boxes(self, boxes: Boxes, camera: Camera, now_s: float) -> None:
-        self._waiting.append((boxes, camera, now_s))
+        self._waiting.append((replace(boxes, stamp_s=boxes.stamp_s - self._settings.down.delay_s), camera, now_s))
         self._place_waiting(now_s)
 
     def add_fix(self, fix: Fix) -> None:
@@ -66,7 +72,6 @@ class Picker:
         if pose:
             commands = self.planner.update(pose, self.map.scraps, permitted)
         else:
-            self._placed = NO_ODOMETRY
             self.planner.tool.halt(now_s)
         if abs(now_s - self._saved_s) >= _SAVE_EVERY_S:
             self._save(self.map.release(pose, self._keep_m) if pose else [])
@@ -111,8 +116,16 @@ class Picker:
         self._keep_m = MAX_RANGE_M + max(math.hypot(*camera.position[:2]), abs(tool.rear_m), abs(tool.front_m))
 
     def _save(self, finished: list[Scrap]) -> None:
+        """What cannot be written waits for the next try, and until one succeeds the machine is held."""
         for scrap in finished:
             self.planner.finish(scrap, self._now_s)
         self._saved_s = self._now_s
-        gone, self._gone = self._gone, []
-        self.store.save([*self.map.scraps, *finished], gone, float(self._area_m2))
+        self._unsaved += finished
+        try:
+            self.store.save([*self.map.scraps, *self._unsaved], self._gone, float(self._area_m2))
+        except InputError as error:
+            self._disk_fault = Halt(str(error))
+            raise
+        self._unsaved.clear()
+        self._gone.clear()
+        self._disk_fault = None

@@ -3,8 +3,9 @@
 import numpy as np
 
 from fieldbot_core.settings import Settings
+from fieldbot_core.stamps import FUTURE_S
 from fieldbot_core.values import ToolCommand, Trajectory, Valves
-from fieldbot_nav.safety.gate import FUTURE_S, SafetyGate
+from fieldbot_nav.safety.gate import SafetyGate
 
 MAX_COMMAND_AGE_S = 0.2
 _HOLD_S = 0.1
@@ -21,7 +22,7 @@ class ToolGate:
         if not self._gate.permits(now_s):
             return []
         if fault := self._fault(command, now_s):
-            self._gate.disengage(f"pickup sent {fault}")
+            self._gate.stop(f"pickup sent {fault}")
             return []
         if isinstance(command, Valves):
             self._valves = command

@@ -1,4 +1,4 @@
-"""Runs a bundle with ONNX Runtime on the CPU."""
+"""Runs a bundle with ONNX Runtime."""
 
 import onnxruntime
 
@@ -6,22 +6,32 @@ from fieldbot_core.errors import InputError
 from fieldbot_core.values import Floats
 from fieldbot_perception.bundle import Bundle
 
+_PROVIDERS = {
+    "cpu": ["CPUExecutionProvider"],
+    "cuda": ["CUDAExecutionProvider"],
+    "tensorrt": ["TensorrtExecutionProvider", "CUDAExecutionProvider"],
+}
+
 
 class OnnxRuntime:
-    def __init__(self, bundle: Bundle, threads: int) -> None:
+    def __init__(self, bundle: Bundle, threads: int, backend: str = "cpu") -> None:
+        providers = _PROVIDERS[backend]
+        if providers[0] not in onnxruntime.get_available_providers():
+            raise InputError(f"the backend {backend} needs {providers[0]}; install onnxruntime-gpu, or choose another")
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = threads
         options.log_severity_level = 3
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         try:
-            self._session = onnxruntime.InferenceSession(bundle.model, options, ["CPUExecutionProvider"])
+            self._session = onnxruntime.InferenceSession(bundle.model, options, providers, enable_fallback=False)
         except Exception as error:  # ONNX Runtime's errors share no narrower base.
             raise InputError(f"ONNX Runtime cannot load the model in {bundle.folder}: {error}") from error
+        if self._session.get_providers()[0] != providers[0]:
+            raise InputError(f"{providers[0]} did not start; check the GPU's driver and libraries")
         self._input = self._session.get_inputs()[0].name
         self.outputs: list[str] = [output.name for output in self._session.get_outputs()]
-        self.name = f"ONNX Runtime, {self._session.get_providers()[0]}"
+        self.name = f"ONNX Runtime, {providers[0]}"
 
     def __call__(self, planes: Floats) -> list[Floats]:
-        """The outputs for one picture."""
         return [output[0] for output in self._session.run(None, {self._input: planes[None]})]

@@ -1,5 +1,6 @@
 """The seven backbones that Zhang et al. compare, each cut at stride 16."""
 
+import logging
 from typing import Any
 
 import timm
@@ -13,6 +14,14 @@ _TORCHVISION = {"squeezenet": ("squeezenet1_1", (2, 5, 13), 512), "alexnet": ("a
 BACKBONES = (*_TIMM, *_TORCHVISION)
 TAPS = ("conv1", "layer1", "layer3")
 """ResNet's names for the three maps that a backbone gives; the last is the one to detect on."""
+
+
+def timm_model(name: str, pretrained: bool, **options: Any) -> Any:
+    logging.getLogger("timm").setLevel(logging.ERROR)
+    try:
+        return timm.create_model(name, pretrained, **options)
+    except (RuntimeError, OSError) as error:
+        raise InputError(f"cannot load the trunk {name}: {error}") from error
 
 
 class Backbone(nn.Module):

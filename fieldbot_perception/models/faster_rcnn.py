@@ -1,19 +1,25 @@
-"""Faster R-CNN as Zhang et al. use it, from torchvision's parts: one feature map, RoI pooling, two dense layers."""
+"""Faster R-CNN from torchvision's parts: one map, RoI pooling, two dense layers."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import torch
 from torch import Tensor, nn
 from torchvision.models.detection import FasterRCNN
 from torchvision.models.detection.anchor_utils import AnchorGenerator
 from torchvision.models.detection.image_list import ImageList
-from torchvision.ops import MultiScaleRoIAlign, box_area, clip_boxes_to_image, nms, roi_pool
+from torchvision.models.detection.roi_heads import fastrcnn_loss
+from torchvision.models.detection.rpn import RegionProposalNetwork
+from torchvision.ops import MultiScaleRoIAlign, clip_boxes_to_image, nms, roi_pool
 
+from fieldbot_perception.models.anchors import IGNORE, MINED, open_logits, overlaps
 from fieldbot_perception.models.backbones import Backbone
 
 _WIDTH = 256
 _CANDIDATES, _PROPOSALS = 1000, 300
 _SHOWN_MAPS = 36
+_REGRESSION_WEIGHT = 10 * 256 / 2400
+"""λ over the papers' normaliser, as a multiple of torchvision's 1 / 256."""
 
 
 class _RoiPool(MultiScaleRoIAlign):  # type: ignore[misc]
@@ -23,6 +29,18 @@ class _RoiPool(MultiScaleRoIAlign):  # type: ignore[misc]
         with torch.autocast(maps["0"].device.type, enabled=False):
             pooled: Tensor = roi_pool(maps["0"].float(), [each.float() for each in boxes], 7, 1 / 16)
         return pooled
+
+
+class _Rpn(RegionProposalNetwork):  # type: ignore[misc]
+    def assign_targets_to_anchors(self, anchors: list[Tensor], targets: list[dict[str, Tensor]]) -> Any:
+        """A picture that leaves a class unlabelled has no background."""
+        labels, boxes = super().assign_targets_to_anchors(anchors, targets)
+        pairs = zip(labels, targets, strict=True)
+        return [own.where((own > 0) | target["complete"], IGNORE) for own, target in pairs], boxes
+
+    def compute_loss(self, *outputs: Any) -> Any:
+        """Without any anchor to learn from, torchvision's means are NaN."""
+        return [loss.nan_to_num() for loss in super().compute_loss(*outputs)]
 
 
 class FasterRcnn(nn.Module):
@@ -46,6 +64,7 @@ class FasterRcnn(nn.Module):
             box_batch_size_per_image=64,
         )
         self.rpn, self.heads = parts.rpn, parts.roi_heads
+        self.rpn.__class__ = _Rpn
 
     def train(self, mode: bool = True) -> "FasterRcnn":
         """Batches are too small to estimate batch norm's statistics anew."""
@@ -60,28 +79,39 @@ class FasterRcnn(nn.Module):
 
     def detect(self, features: Tensor) -> tuple[Tensor, Tensor]:
         """Before suppression. Each proposal gives the box of its likeliest class."""
-        maps, images = self._prepare(features)
-        proposals = [self._propose(maps["0"], images)]
-        logits, offsets = self.heads.box_predictor(
-            self.heads.box_head(self.heads.box_roi_pool(maps, proposals, images.image_sizes))
-        )
+        maps = self.neck(features)
+        proposals = [self._propose(maps, _images(maps))]
+        logits, offsets = self._classify(maps, proposals)
         scores = logits.softmax(-1)[:, 1:]
         corners = self.heads.box_coder.decode_single(offsets, proposals[0]).reshape(-1, logits.shape[1], 4)[:, 1:]
         return corners.gather(1, scores.argmax(1)[:, None, None].expand(-1, 1, 4))[:, 0][None], scores[None]
 
-    def loss(self, features: Tensor, corners: Tensor, labels: Tensor) -> Tensor:
-        """The joint loss. Labels count from 1; 0 pads the rows, and −1 marks an object to ignore."""
-        maps, images = self._prepare(features)
-        targets = [
-            {"boxes": boxes[own > 0], "labels": own[own > 0]} for boxes, own in zip(corners, labels, strict=True)
-        ]
-        with torch.autocast(features.device.type, enabled=False):
-            proposals, rpn_losses = self.rpn(images, {"0": maps["0"].float()}, targets)
+    def rpn_loss(self, maps: Tensor, corners: Tensor, labels: Tensor, known: Tensor) -> tuple[list[Tensor], Tensor]:
+        """Proposals and the RPN's loss, for the neck's `maps` and targets as `anchors.py` describes them."""
+        targets = _targets(corners, labels, known)
+        with torch.autocast(maps.device.type, enabled=False):
+            proposals, losses = self.rpn(_images(maps), {"0": maps.float()}, targets)
+        return proposals, losses["loss_objectness"] + _REGRESSION_WEIGHT * losses["loss_rpn_box_reg"]
+
+    def detector_loss(
+        self, maps: Tensor, proposals: list[Tensor], corners: Tensor, labels: Tensor, known: Tensor
+    ) -> Tensor:
+        """Hard negatives join the proposals many times over, so that the sampler takes them."""
         proposals = [
-            each[~_inside(each, boxes[own < 0])] for each, boxes, own in zip(proposals, corners, labels, strict=True)
+            torch.cat([each[~(overlaps(each, boxes[own == IGNORE]) > 0.5).any(1)], boxes[own == MINED].repeat(16, 1)])
+            for each, boxes, own in zip(proposals, corners, labels, strict=True)
         ]
-        _, head_losses = self.heads(maps, proposals, images.image_sizes, targets)
-        return torch.stack([loss.float() for loss in (rpn_losses | head_losses).values()]).sum()
+        sampled, _, classes, moves = self.heads.select_training_samples(proposals, _targets(corners, labels, known))
+        logits, offsets = self._classify(maps, sampled)
+        rows = known.repeat_interleave(torch.tensor(list(map(len, sampled)), device=known.device), 0)
+        losses = fastrcnn_loss(open_logits(logits.float(), torch.cat(classes), rows), offsets.float(), classes, moves)
+        return torch.stack(losses).sum()
+
+    def _classify(self, maps: Tensor, proposals: list[Tensor]) -> tuple[Tensor, Tensor]:
+        logits, offsets = self.heads.box_predictor(
+            self.heads.box_head(self.heads.box_roi_pool({"0": maps}, proposals, []))
+        )
+        return logits, offsets
 
     def _propose(self, features: Tensor, images: ImageList) -> Tensor:
         """As the RPN does, but always the same number of boxes, so that the graph can be exported."""
@@ -94,15 +124,15 @@ class FasterRcnn(nn.Module):
         chosen: Tensor = boxes[(scores + survives).topk(min(_PROPOSALS, len(scores))).indices]
         return chosen
 
-    def _prepare(self, features: Tensor) -> tuple[dict[str, Tensor], ImageList]:
-        """torchvision finds the anchors' stride by whole division, so it is told a size that divides by 16."""
-        count, _, rows, columns = map(int, features.shape)
-        return {"0": self.neck(features)}, ImageList(
-            features.new_empty(count, 0, rows * 16, columns * 16), [(rows * 16, columns * 16)] * count
-        )
+
+def _images(maps: Tensor) -> ImageList:
+    """torchvision finds the anchors' stride by whole division, so it is told a size that divides by 16."""
+    count, _, rows, columns = map(int, maps.shape)
+    return ImageList(maps.new_empty(count, 0, rows * 16, columns * 16), [(rows * 16, columns * 16)] * count)
 
 
-def _inside(boxes: Tensor, regions: Tensor) -> Tensor:
-    low, high = torch.max(boxes[:, None, :2], regions[:, :2]), torch.min(boxes[:, None, 2:], regions[:, 2:])
-    inside: Tensor = ((high - low).clamp(min=0).prod(-1) > 0.5 * box_area(boxes)[:, None]).any(1)
-    return inside
+def _targets(corners: Tensor, labels: Tensor, known: Tensor) -> list[dict[str, Tensor]]:
+    return [
+        {"boxes": boxes[own > 0], "labels": own[own > 0], "complete": classes.bool().all()}
+        for boxes, own, classes in zip(corners, labels, known, strict=True)
+    ]

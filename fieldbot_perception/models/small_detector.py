@@ -1,14 +1,12 @@
 """A one-stage detector for one CPU core: an ImageNet trunk, a top-down neck and one head at stride 8."""
 
-import logging
-from typing import Any, cast
+from typing import Any
 
-import timm
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import avg_pool2d, interpolate
 
-from fieldbot_core.errors import InputError
+from fieldbot_perception.models.backbones import timm_model
 from fieldbot_perception.models.road import convolutions
 
 STRIDE = 8
@@ -21,12 +19,8 @@ class SmallDetector(nn.Module):
 
     def __init__(self, trunk: str, classes: int, pretrained: bool) -> None:
         super().__init__()
-        logging.getLogger("timm").setLevel(logging.ERROR)
-        try:
-            self.trunk = timm.create_model(trunk, pretrained, features_only=True, out_indices=(1, 2, 3, 4))
-        except (RuntimeError, OSError) as error:
-            raise InputError(f"cannot load the trunk {trunk}: {error}") from error
-        channels = cast(Any, self.trunk).feature_info.channels()[:0:-1]
+        self.trunk = timm_model(trunk, pretrained, features_only=True, out_indices=(1, 2, 3, 4))
+        channels = self.trunk.feature_info.channels()[:0:-1]
         self.laterals = nn.ModuleList(
             nn.Sequential(nn.Conv2d(inputs, width, 1, bias=False), nn.BatchNorm2d(width))
             for inputs, width in zip(channels, _WIDTHS, strict=True)
@@ -39,7 +33,11 @@ class SmallDetector(nn.Module):
         self.sides = nn.Conv2d(_WIDTHS[-1], 4, 1)
         assert self.logits.bias is not None
         nn.init.constant_(self.logits.bias, -4.0)
-        self._frozen = _freeze_for_cpu(self.trunk) if pretrained else []
+        self._frozen: list[nn.Module] = []
+
+    def freeze(self) -> None:
+        """For a trunk that has learned already."""
+        self._frozen = _freeze_for_cpu(self.trunk)
 
     def train(self, mode: bool = True) -> "SmallDetector":
         super().train(mode)

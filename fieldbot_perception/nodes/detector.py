@@ -1,26 +1,30 @@
-"""Down pictures in, `film/boxes` out."""
+"""Pictures in, `<stage>/boxes` out: one node for every detector."""
 
+import json
+import sys
 from collections.abc import Callable
 from typing import Any
 
 from fieldbot_core.drawing import draw_boxes
 from fieldbot_core.ros import outgoing
-from fieldbot_core.ros.node import StageNode, run_node
+from fieldbot_core.ros.node import LATCHED, StageNode, run_node
+from fieldbot_core.stages import Pace
 from fieldbot_core.values import Picture, Pixels
-from fieldbot_perception.detector import Detector
+from fieldbot_perception.detector import stage_detector
 from fieldbot_perception.nodes import detections
 from fieldbot_perception.nodes.picture_feed import PictureFeed
 
 
 class DetectorNode(StageNode):
-    def __init__(self) -> None:
-        super().__init__("film_detector")
-        film = self.settings.film
-        self._detector = Detector(film.model, film.threads, film.min_score, film.input_px)
-        self.health.values |= {"model": film.model, "backend": self._detector.backend.name}
-        self._boxes = self.outlet("film/boxes")
-        self._detections = self.outlet("film/detections", detections.TYPE) if detections.AVAILABLE else None
-        PictureFeed(self, "film", "down", self._process)
+    def __init__(self, stage: str) -> None:
+        super().__init__(f"{stage}_detector")
+        settings = getattr(self.settings, stage)
+        self._detector = stage_detector(stage, self.settings)
+        self.health.values |= {"model": settings.model, "backend": self._detector.backend.name}
+        self._boxes = self.outlet(f"{stage}/boxes")
+        self._detections = self.outlet(f"{stage}/detections", detections.TYPE) if detections.AVAILABLE else None
+        self.outlet(f"{stage}/classes", qos=LATCHED).send({"data": json.dumps(self._detector.manifest.classes)})
+        PictureFeed(self, stage, self._process, Pace(settings.max_hz))
 
     def _process(self, picture: Picture, header: Any) -> Callable[[Pixels], None]:
         boxes, classes = self._detector.detect(picture), self._detector.manifest.classes
@@ -30,9 +34,9 @@ class DetectorNode(StageNode):
         return lambda pixels: draw_boxes(pixels, boxes, classes)
 
 
-def main() -> None:
-    run_node(DetectorNode)
+def main(stage: str) -> None:
+    run_node(lambda: DetectorNode(stage))
 
 
 if __name__ == "__main__":
-    main()
+    main(sys.argv[1])

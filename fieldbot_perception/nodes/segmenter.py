@@ -14,10 +14,10 @@ from fieldbot_perception.segmenter import Segmenter
 class SegmenterNode(StageNode):
     def __init__(self) -> None:
         super().__init__("segmenter")
-        self._segmenter = Segmenter(self.settings.road.model, self.settings.road.threads)
+        self._segmenter = Segmenter(self.settings.road)
         self.health.values |= {"model": self.settings.road.model, "backend": self._segmenter.backend.name}
         self._masks = self.outlet("road/mask")
-        PictureFeed(self, "road", "front", self._process)
+        PictureFeed(self, "road", self._process)
 
     def _process(self, picture: Picture, header: Any) -> Callable[[Pixels], None]:
         mask = self._segmenter.segment(picture)

@@ -12,9 +12,15 @@ from fieldbot_perception.training.lighting import vary_camera, vary_light
 
 
 def random_crop(
-    rng: np.random.Generator, sample: BoxSample, pixels: Pixels, scale: float, side: int, any_way_up: bool
+    rng: np.random.Generator,
+    sample: BoxSample,
+    pixels: Pixels,
+    scale: float,
+    side: int,
+    any_way_up: bool,
+    mined: Floats,
 ) -> tuple[Pixels, Floats, Floats]:
-    """A square around the working `scale`, most often on an object: the pixels, corners and class ids."""
+    """A square around the working `scale`, most often on a `mined` box or an object: pixels, corners and class ids."""
     outlines = [
         corners[[[0, 1], [2, 1], [2, 3], [0, 3]]] if outline is None else outline
         for corners, outline in zip(sample.corners, sample.outlines, strict=True)
@@ -22,8 +28,8 @@ def random_crop(
     wanted = np.flatnonzero(sample.class_ids != IGNORED)
     scale *= math.exp(rng.uniform(-0.55, 0.6))
     centre = rng.uniform(0.2, 0.8, 2) * pixels.shape[1::-1]
-    if len(wanted) and rng.uniform() < 0.75:
-        target = sample.corners[rng.choice(wanted)]
+    if len(mined) or (len(wanted) and rng.uniform() < 0.75):
+        target = rng.choice(mined if len(mined) else sample.corners[wanted])
         scale = min(scale, 1.1 * side / max(np.max(target[2:] - target[:2]), 1))
         centre = (target[:2] + target[2:]) / 2 + rng.uniform(-0.35, 0.35, 2) * side / scale
     reach = np.minimum(side / scale, pixels.shape[1::-1]) / 2

@@ -1,6 +1,7 @@
 """Training state on disk, as safetensors: nothing in a run folder is a pickle."""
 
 import json
+import os
 from collections import defaultdict
 from pathlib import Path
 
@@ -19,7 +20,7 @@ def save_checkpoint(path: Path, network: nn.Module, history: History, optimiser:
     tensors = {f"network/{name}": value for name, value in network.state_dict().items()}
     for index, state in (optimiser.state_dict()["state"] if optimiser else {}).items():
         tensors |= {f"{index}/{name}": value for name, value in state.items() if value is not None}
-    partial = path.with_suffix(".partial")
+    partial = path.with_suffix(f".{os.getpid()}.partial")
     metadata = {"format_version": FORMAT_VERSION, "history": json.dumps(history)}
     save_file({name: value.contiguous() for name, value in tensors.items()}, partial, metadata)
     partial.replace(path)

@@ -1,9 +1,9 @@
 """From a trained network to a bundle."""
 
 import copy
-import hashlib
 import logging
 import warnings
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -12,10 +12,11 @@ import torch
 import torchvision  # noqa: F401 - registers its operators
 from onnx import TensorProto, helper, numpy_helper
 from onnxscript import opset18
+from onnxscript.optimizer import remove_unused_nodes
 
-from fieldbot_core.schema import write_tree
+from fieldbot_core.values import Floats
 from fieldbot_perception.backends.onnx_runtime import OnnxRuntime
-from fieldbot_perception.bundle import MANIFEST_FILE, MODEL_FILE, Manifest, load_bundle
+from fieldbot_perception.bundle import MANIFEST_FILE, Architecture, Identity, Manifest, load_bundle, write_bundle
 from fieldbot_perception.training.recipe import Recipe
 from fieldbot_perception.training.task import TrainingTask
 
@@ -25,38 +26,34 @@ TOLERANCE = 1e-3
 
 def export_bundle(task: TrainingTask, recipe: Recipe, folder: Path) -> float:
     """Writes the bundle and returns how far ONNX Runtime's outputs are from torch's."""
-    network = copy.deepcopy(task.deployed()).cpu().eval()
-    halved = _round_weights(network)
-    planes = task.probe()
-    content = _to_onnx(network, torch.from_numpy(planes)[None], task, halved).SerializeToString()
-    folder.mkdir(parents=True, exist_ok=True)
-    (folder / MODEL_FILE).write_bytes(content)
+    untagged = recipe.network == "hrnet" and "." not in (recipe.trunk or "")
     manifest = Manifest(
-        task=recipe.task,
-        network=recipe.network,
-        classes=recipe.classes,
-        input_size=recipe.input_size,
-        keeps_aspect=task.any_size,
+        **recipe.model_dump(include=set(Identity.model_fields) - {"thresholds"}),
         thresholds=task.thresholds,
-        sha256=hashlib.sha256(content).hexdigest(),
-        pretrained=f"{recipe.trunk} (timm; ImageNet)" if recipe.trunk and recipe.pretrained else None,
+        architecture=Architecture(**recipe.model_dump(include=set(Architecture.model_fields))),
+        keeps_aspect=task.any_size,
+        sha256="",
+        pretrained=f"{recipe.trunk} (timm; ImageNet)" if recipe.trunk and recipe.pretrained and not untagged else None,
         training_data=task.provenance,
     )
-    write_manifest(manifest, folder)
+    return export_network(copy.deepcopy(task.deployed()), task.probe(), task.outputs, manifest, folder)
 
+
+def export_network(
+    network: torch.nn.Module, planes: Floats, outputs: Sequence[str], manifest: Manifest, folder: Path
+) -> float:
+    example = torch.from_numpy(planes)[None]
+    halved = _round_weights(network.cpu().eval())
+    write_bundle(_to_onnx(network, example, outputs, manifest.keeps_aspect, halved), manifest, folder)
+    if manifest.keeps_aspect:  # Checked at another size, since the exporter may take a size for a constant.
+        planes = np.pad(planes, ((0, 0), (0, 32), (0, 64)), "reflect")
     with torch.no_grad():
         expected = network(torch.from_numpy(planes)[None])
-    difference = _difference(
-        [torch.from_numpy(output) for output in OnnxRuntime(load_bundle(folder), 1)(planes)], expected
-    )
+    difference = _difference(list(map(torch.from_numpy, OnnxRuntime(load_bundle(folder), 1)(planes))), expected)
     if not difference <= TOLERANCE:
         (folder / MANIFEST_FILE).unlink()
         raise RuntimeError(f"the exported model differs from torch by {difference:.2g}")
     return difference
-
-
-def write_manifest(manifest: Manifest, folder: Path) -> None:
-    write_tree(manifest.model_dump(mode="json"), folder / MANIFEST_FILE)
 
 
 def _difference(outputs: list[torch.Tensor], expected: Any) -> float:
@@ -84,7 +81,9 @@ def _roi_pool(features: Any, boxes: Any, scale: float, rows: int, columns: int) 
     return pooled, opset18.Cast(pooled, to=TensorProto.INT32)
 
 
-def _to_onnx(network: torch.nn.Module, example: torch.Tensor, task: TrainingTask, halved: set[str]) -> Any:
+def _to_onnx(
+    network: torch.nn.Module, example: torch.Tensor, outputs: Sequence[str], any_size: bool, halved: set[str]
+) -> bytes:
     """Batch norm stays unfolded and weights keep their torch names, so the bundle holds the whole network.
 
     ONNX Runtime folds the casts and the batch norms when it loads the model.
@@ -97,14 +96,15 @@ def _to_onnx(network: torch.nn.Module, example: torch.Tensor, task: TrainingTask
             network,
             (example,),
             input_names=["picture"],
-            output_names=list(task.outputs),
+            output_names=list(outputs),
             opset_version=18,
-            dynamic_shapes=(sides,) if task.any_size else None,
+            dynamic_shapes=(sides,) if any_size else None,
             custom_translation_table={torch.ops.torchvision.roi_pool.default: _roi_pool},
             optimize=False,
             verbose=False,
         )
     assert program is not None
+    _drop_zero_biases(program.model)
     model: Any = program.model_proto
     graph = model.graph
     for weight in graph.initializer:
@@ -115,4 +115,13 @@ def _to_onnx(network: torch.nn.Module, example: torch.Tensor, task: TrainingTask
     for part in (model, graph, *graph.node, *graph.input, *graph.output, *graph.initializer):
         part.ClearField("metadata_props")
     graph.ClearField("value_info")
-    return model
+    return bytes(model.SerializeToString())
+
+
+def _drop_zero_biases(model: Any) -> None:
+    """The exporter computes a missing bias from the layer's input, and then no batch norm can be folded."""
+    for node in model.graph:
+        maker = node.inputs[2].producer() if node.op_type == "Conv" and len(node.inputs) > 2 else None
+        if maker and maker.op_type == "Expand":
+            node.replace_input_with(2, None)
+    remove_unused_nodes(model)

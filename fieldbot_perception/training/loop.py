@@ -3,22 +3,24 @@
 import math
 import time
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
 import torch
-from accelerate import Accelerator
+from accelerate import Accelerator, DistributedDataParallelKwargs
 from rich.progress import Progress
 from torch.utils.data import DataLoader, Dataset
 
 from fieldbot_core.errors import InputError
 from fieldbot_core.values import Floats
+from fieldbot_perception.bundle import load_bundle
+from fieldbot_perception.models.building import load_weights
 from fieldbot_perception.training.checkpoints import History, load_checkpoint, save_checkpoint
-from fieldbot_perception.training.precision import half_precision
+from fieldbot_perception.training.hardware import half_precision, is_cpu_only
 from fieldbot_perception.training.recipe import Optimiser, Recipe
 from fieldbot_perception.training.task import TrainingTask
-from fieldbot_perception.training.warm_start import start_from
 
 LAST, BEST = "last.safetensors", "best.safetensors"
 
@@ -46,7 +48,10 @@ class _Objective(torch.nn.Module):
 
 def fit(task: TrainingTask, recipe: Recipe, run: Path, workers: int, on_epoch: Callable[[History], None]) -> None:
     """Trains, from the run folder's last checkpoint if it has one, and leaves the best weights in the network."""
-    accelerator = Accelerator()
+    accelerator = Accelerator(
+        cpu=is_cpu_only(),
+        kwargs_handlers=[DistributedDataParallelKwargs(find_unused_parameters=recipe.step_epochs is not None)],
+    )
     network = task.network.to(accelerator.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
     optimiser = _optimiser(network, recipe.optimiser)
     history = load_checkpoint(run / LAST, network, optimiser) if (run / LAST).exists() else []
@@ -63,6 +68,8 @@ def fit(task: TrainingTask, recipe: Recipe, run: Path, workers: int, on_epoch: C
             draws = range(epoch * steps * stride, (epoch + 1) * steps * stride)
             own_draws = draws[accelerator.process_index :: accelerator.num_processes]
             torch.manual_seed(recipe.seed + epoch)
+            with _inference(task):
+                task.begin_epoch(epoch)
             objective.train()
             batches = DataLoader(
                 _Examples(task, recipe.seed), recipe.batch_size, sampler=own_draws, num_workers=workers
@@ -95,13 +102,19 @@ def fit(task: TrainingTask, recipe: Recipe, run: Path, workers: int, on_epoch: C
     network._compiled_call_impl = None  # The exporter needs the plain module back.
     load_checkpoint(run / BEST, network.cpu())
     if recipe.start_from and recipe.keep_start:
-        start_from(recipe.start_from, task, recipe.keep_start)
+        load_weights(task.deployed(), load_bundle(recipe.start_from), recipe.keep_start)
     _validate(task)  # A task may take its thresholds from the held-out pictures.
 
 
-def _validate(task: TrainingTask) -> float:
+@contextmanager
+def _inference(task: TrainingTask) -> Iterator[None]:
     task.network.eval()
     with torch.no_grad(), torch.compiler.set_stance("force_eager"):
+        yield
+
+
+def _validate(task: TrainingTask) -> float:
+    with _inference(task):
         return task.validate()
 
 

@@ -2,22 +2,23 @@
 
 import math
 import os
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Literal
 
 from pydantic import Field
 
 from fieldbot_core.errors import InputError
-from fieldbot_core.schema import Section, flatten, parse_assignments, read_tree, validate
-from fieldbot_perception.bundle import Task, Thresholds
+from fieldbot_core.schema import Section, Tree, flatten, read_tree, validate
+from fieldbot_perception.bundle import Architecture, Identity, load_bundle
 
 RECIPES = Path(__file__).parent / "recipes"
+RECORDING_MARK = "__"
+"""In a picture's name, this ends the name of its recording."""
 
 
 def data_folder(path: str) -> Path:
     folder = Path(os.environ.get("FIELDBOT_DATA", "../shared/data")) / path
-    if not folder.is_dir():
+    if not folder.exists():
         raise InputError(f"the data set {folder} does not exist; set FIELDBOT_DATA, or pass your own with --data")
     return folder
 
@@ -28,12 +29,18 @@ class Source(Section):
     licence: str = "not stated"
     share: float | None = Field(default=None, gt=0, description="Its weight in the mix. Unset: its share by count.")
     negative: bool = Field(default=False, description="Plain pictures that show nothing to find.")
+    complete: list[str] | None = Field(
+        default=None, description="The classes that it labels throughout. Unset: those of which it has a box."
+    )
+    taught: bool = Field(default=False, description="The recipe's teacher labels the other classes.")
     leave_out: str | None = Field(default=None, description="Skip file names that match this pattern, as in a shell.")
-    group: str = Field(default=".*", description="Names that give the same match are held out together.")
-    generate: int = Field(default=0, ge=0, description="Make this many pictures, on the soil photos at `path`.")
-    cutouts: str | None = Field(default=None, description="For generated film: a COCO set whose outlines are pasted.")
+    group: str = Field(
+        default=f".+?(?={RECORDING_MARK})|.*", description="Names that give the same match are held out together."
+    )
+    generate: int = Field(default=0, ge=0, description="Make this many pictures, on the photos at `path`.")
+    scene: Literal["film", "people", "objects"] = Field(default="film", description="What a detector's pictures show.")
+    cutouts: str | list[str] | None = Field(default=None, description="Labelled sets whose objects are pasted.")
     lint: str | None = Field(default=None, description="For generated film: a mask folder of things that are not film.")
-
     clutter: str | None = Field(
         default=None, description="For generated film: photos of crop rows, for plants and stones."
     )
@@ -42,7 +49,8 @@ class Source(Section):
     def name(self) -> str:
         """For a bundle, which its maker may pass on: without their absolute path."""
         name = Path(self.path).name if Path(self.path).is_absolute() else self.path
-        return "generated on " * bool(self.generate) + name + f" without {self.leave_out}" * bool(self.leave_out)
+        name = "generated on " * bool(self.generate) + name + f" without {self.leave_out}" * bool(self.leave_out)
+        return name + ", partly model-labelled" * self.taught
 
     def keeps(self, picture: Path) -> bool:
         return not (self.leave_out and picture.match(self.leave_out))
@@ -67,27 +75,30 @@ class Optimiser(Section):
         return self.learning_rate * min(1, 0.05 + progress / 0.03) * (1 + math.cos(math.pi * progress)) / 2
 
 
-class Recipe(Section):
-    task: Task
-    network: str
-    light_decoder: bool = Field(default=False, description="For the UNets.")
-    trunk: str | None = Field(
-        default=None, description="A timm model for `small`; one of the paper's seven for `faster-rcnn`."
-    )
+class Mining(Section):
+    after_epochs: list[int] = Field(default=[], description="Detectors: look for hard negatives after these epochs.")
+    min_score: float = Field(default=0.7, gt=0, lt=1)
+    share: float = Field(default=0.25, gt=0, lt=1, description="Of later draws, the share that shows one.")
+    pictures: int = Field(default=1000, ge=1, description="The most pictures searched each time.")
+
+
+class Recipe(Identity, Architecture):
     pretrained: bool = Field(default=True, description="Start the trunk from its ImageNet weights.")
     start_from: str | None = Field(default=None, description="A bundle of the same network, to fine-tune.")
     keep_start: float = Field(
         default=0, ge=0, lt=1, description="After fine-tuning, blend this share of the old weights back in."
     )
     frozen_trunk: bool = Field(default=False, description="For `faster-rcnn`: train the rest on cached features.")
-    anchor_sizes: list[int] = Field(
-        default=[32, 64, 128, 256, 512], min_length=1, description="For `faster-rcnn`, each in three ratios."
+    step_epochs: int | None = Field(
+        default=None,
+        ge=1,
+        description="For `faster-rcnn`: train in four alternating steps of this many epochs; the last takes the rest.",
     )
-    classes: list[str] = Field(default=["road"], min_length=1)
-    input_size: tuple[int, int]
+    teacher: str | None = Field(default=None, description="A DETR on the Hugging Face hub, for `taught` sets.")
     crop_px: int = Field(default=320, ge=64, multiple_of=32, description="Detectors train on squares of this side.")
-    any_way_up: bool = Field(default=False, description="Detectors: turn the pictures, as for a downward camera.")
-    thresholds: Thresholds = Thresholds()
+    recall_weight: float = Field(
+        default=1, gt=0, description="Detectors: the threshold is the one with the best Fβ, and this is β."
+    )
     augmentation: Literal["paper", "field", "mild"] = Field(default="field", description="For road models.")
     epochs: int = Field(ge=1)
     epoch_size: int | None = Field(
@@ -95,6 +106,7 @@ class Recipe(Section):
     )
     batch_size: int = Field(default=16, ge=2)
     optimiser: Optimiser = Optimiser()
+    mining: Mining = Mining()
     half_precision: bool = Field(default=True, description="Compute in bfloat16 where the processor has it.")
     compile: bool = Field(default=False, description="Use torch.compile, which needs a C++ compiler.")
     holdout: float = Field(default=0.05, gt=0, lt=1, description="Share of `train` that picks the best checkpoint.")
@@ -104,12 +116,25 @@ class Recipe(Section):
 
 
 def recipe_names() -> list[str]:
-    return sorted(file.stem for file in RECIPES.glob("*.yaml"))
+    return sorted(file.stem for file in RECIPES.glob("[!_]*.yaml"))
 
 
-def load_recipe(name: str, assignments: Iterable[str] = ()) -> Recipe:
-    """`name` is a shipped recipe or a YAML file."""
+def load_recipe(name: str, changes: Tree | None = None) -> Recipe:
+    """`name` is a shipped recipe or a YAML file. With `extends: RECIPE`, it holds only what differs from that."""
     file = RECIPES / f"{name}.yaml" if name in recipe_names() else Path(name)
     if not file.is_file():
         raise InputError(f"{name} is neither a shipped recipe ({', '.join(recipe_names())}) nor a file")
-    return validate(Recipe, flatten(read_tree(file)) | parse_assignments(assignments), f"recipe {name}")
+    own = flatten(read_tree(file))
+    if (base := own.pop("extends", None)) is not None:
+        if base not in recipe_names():
+            raise InputError(f"{name} extends {base}, which is not a shipped recipe")
+        return load_recipe(base, own | (changes or {}))
+    return validate(Recipe, own | (changes or {}), f"recipe {name}")
+
+
+def fine_tuning_recipe(model: str, changes: Tree) -> Recipe:
+    manifest = load_bundle(model).manifest
+    if manifest.architecture is None:
+        raise InputError(f"{model} does not state its architecture; name the recipe that it was trained with")
+    own = manifest.model_dump(include=set(Identity.model_fields)) | manifest.architecture.model_dump()
+    return load_recipe(str(RECIPES / "_fine-tune.yaml"), flatten(own) | changes)

@@ -35,14 +35,17 @@ def cell_targets(corners: Floats, class_ids: Floats, classes: int, side: int) ->
     return closeness, weights, boxes
 
 
-def small_detector_loss(logits: Tensor, sides: Tensor, closeness: Tensor, weights: Tensor, boxes: Tensor) -> Tensor:
-    """Quality focal loss on the scores, plus GIoU on the boxes."""
+def small_detector_loss(
+    logits: Tensor, sides: Tensor, closeness: Tensor, weights: Tensor, boxes: Tensor, known: Tensor
+) -> Tensor:
+    """Quality focal loss on the scores, plus GIoU on the boxes. A class that is not `known` has no background."""
     pull = closeness.amax(1) * weights[:, 0]
     own = pull > 0
     misfit = generalized_box_iou_loss(cell_corners(sides).permute(0, 2, 3, 1)[own], boxes.permute(0, 2, 3, 1)[own])
     quality = torch.zeros_like(pull)
     quality[own] = (1 - misfit.detach()).clamp(min=0.1).sqrt()
     target = closeness * quality[:, None]
+    weights = weights * torch.maximum(known[..., None, None], closeness.sign())
     focal = (
         binary_cross_entropy_with_logits(logits, target, weights, reduction="none") * (logits.sigmoid() - target) ** 2
     )

@@ -3,11 +3,10 @@
 from pathlib import Path
 
 import numpy as np
-from torch import Tensor, nn
+from torch import Tensor
 
 from fieldbot_core.values import Floats
 from fieldbot_perception.bundle import Normalisation
-from fieldbot_perception.models.small_detector import Decoded, SmallDetector
 from fieldbot_perception.training.box_augmentation import random_crop
 from fieldbot_perception.training.detector_task import DetectorTask
 from fieldbot_perception.training.recipe import Recipe
@@ -20,17 +19,16 @@ class SmallDetectorTask(DetectorTask):
 
     def __init__(self, recipe: Recipe, run: Path) -> None:
         super().__init__(recipe, run)
-        self.network = SmallDetector(recipe.trunk or "", len(recipe.classes), recipe.pretrained)
+        if recipe.pretrained:
+            self.network.freeze()
 
     def example(self, rng: np.random.Generator) -> tuple[Floats, ...]:
-        recipe, sample = self.recipe, self.mixture.draw(rng)
+        recipe, (sample, mined) = self.recipe, self.draw(rng)
         pixels = self.read(sample)
         scale = min(np.divide(recipe.input_size, pixels.shape[1::-1]))
-        crop, corners, class_ids = random_crop(rng, sample, pixels, scale, recipe.crop_px, recipe.any_way_up)
-        return Normalisation().apply(crop), *cell_targets(corners, class_ids, len(recipe.classes), recipe.crop_px)
+        crop, corners, class_ids = random_crop(rng, sample, pixels, scale, recipe.crop_px, recipe.any_way_up, mined)
+        targets = cell_targets(corners, class_ids, len(recipe.classes), recipe.crop_px)
+        return Normalisation().apply(crop), *targets, self.known(sample)
 
     def loss(self, inputs: Tensor, *targets: Tensor) -> Tensor:
         return small_detector_loss(*self.network(inputs), *targets)
-
-    def deployed(self) -> nn.Module:
-        return Decoded(self.network)

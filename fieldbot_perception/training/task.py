@@ -1,6 +1,7 @@
 """What a kind of model gives the training loop and the exporter."""
 
-from typing import Protocol
+from collections.abc import Sequence
+from typing import Any, Protocol
 
 import numpy as np
 from torch import Tensor, nn
@@ -20,10 +21,14 @@ class TrainingTask(Protocol):
     metric: str
     any_size: bool
     """The exported model takes any height and width that are multiples of 32."""
+    held_out: Sequence[Any]
     size: int
     """The number of training pictures."""
     provenance: list[Provenance]
     thresholds: Thresholds
+
+    def begin_epoch(self, done: int) -> None:
+        """Called before each epoch, with the number of epochs done."""
 
     def example(self, rng: np.random.Generator) -> tuple[Floats, ...]:
         """One augmented input, followed by its targets."""

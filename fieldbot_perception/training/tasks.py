@@ -4,26 +4,29 @@ from pathlib import Path
 
 import torch
 
-from fieldbot_core.errors import InputError
+from fieldbot_perception.bundle import load_bundle
+from fieldbot_perception.models.building import load_weights
 from fieldbot_perception.training.faster_rcnn_task import FasterRcnnTask
 from fieldbot_perception.training.recipe import Recipe
 from fieldbot_perception.training.road_task import RoadTask
 from fieldbot_perception.training.small_detector_task import SmallDetectorTask
 from fieldbot_perception.training.task import TrainingTask
-from fieldbot_perception.training.warm_start import start_from
+from fieldbot_perception.training.whole_picture_task import WholePictureTask
 
 
 def make_task(recipe: Recipe, run: Path) -> TrainingTask:
     torch.manual_seed(recipe.seed)
     task = _new_task(recipe, run)
     if recipe.start_from:
-        start_from(recipe.start_from, task)
+        bundle = load_bundle(recipe.start_from, recipe.task)
+        load_weights(task.deployed(), bundle)
+        task.provenance[:0] = [source for source in bundle.manifest.training_data if source not in task.provenance]
     return task
 
 
 def _new_task(recipe: Recipe, run: Path) -> TrainingTask:
     if recipe.task == "road":
         return RoadTask(recipe, run)
-    if recipe.network not in ("small", "faster-rcnn") or not recipe.trunk:
-        raise InputError("a detector's recipe needs a `trunk`, and `network` must be small or faster-rcnn")
-    return SmallDetectorTask(recipe, run) if recipe.network == "small" else FasterRcnnTask(recipe, run)
+    if recipe.network == "small":
+        return SmallDetectorTask(recipe, run)
+    return FasterRcnnTask(recipe, run) if recipe.network == "faster-rcnn" else WholePictureTask(recipe, run)

@@ -34,7 +34,7 @@ class ExactDrive:
         self._poses = PoseHistory()
         self._in_transit: deque[Boxes] = deque()
         self._captured_s = -np.inf
-        self.vehicle = Vehicle(Pose(0), settings.sim.steering_lag_s)
+        self.vehicle = Vehicle(Pose(0), settings.sim.model_copy(update={"slip": 0, "drift_deg_m": 0}))
         self.picker = Picker(settings, self._poses, map_file)
         self.judge = PickJudge(film, settings)
 

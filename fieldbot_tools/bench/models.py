@@ -8,24 +8,26 @@ from typing import Any
 import numpy as np
 import psutil
 
-from fieldbot_perception.backends.onnx_runtime import OnnxRuntime
+from fieldbot_core.settings import BackendName
+from fieldbot_perception.backends.choice import open_backend
 from fieldbot_perception.bundle import load_bundle
 
 _SECONDS = 4.0
 
 
-def measure_model(model: str) -> dict[str, Any]:
+def measure_model(model: str, name: BackendName) -> dict[str, Any]:
     """In a process of its own, so that one model's memory does not count for the next."""
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        return pool.submit(_measure, model).result()
+        return pool.submit(_measure, model, name).result()
 
 
-def _measure(model: str) -> dict[str, Any]:
+def _measure(model: str, name: BackendName) -> dict[str, Any]:
     bundle = load_bundle(model)
     width, height = bundle.manifest.input_size
     planes = np.random.default_rng(0).standard_normal((3, height, width), np.float32)
     before = psutil.Process().memory_info().rss
-    backend = OnnxRuntime(bundle, threads=1)
+    backend = open_backend(bundle, name, threads=1)
+    backend(planes)
     times: list[float] = []
     while sum(times) < _SECONDS or len(times) < 5:
         start = time.perf_counter()

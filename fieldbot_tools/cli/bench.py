@@ -1,24 +1,117 @@
 """Commands that measure."""
 
-from typing import Annotated, Any
+import json
+from typing import Annotated
 
 import typer
-from rich.console import Console
-from rich.table import Table
 
-from fieldbot_tools.cli.options import Assignments, Config, settings_from
+from fieldbot_core.config import load_settings
+from fieldbot_core.schema import parse_assignments
+from fieldbot_tools.cli.options import AsJson, Assignments, Backend, Config, settings_from
+from fieldbot_tools.reports.console import print_figures, print_table
 
-app = typer.Typer(help="Measure speed, memory and picking.", no_args_is_help=True)
+app = typer.Typer()
+Workers = Annotated[int, typer.Option(min=1, help="Local processes.")]
+
+
+@app.callback(invoke_without_command=True)
+def bench(
+    context: typer.Context,
+    quick: Annotated[bool, typer.Option("--quick", help="Three rounds in place of twenty.")] = False,
+    as_json: AsJson = False,
+    config: Config = None,
+    assignments: Assignments = None,
+) -> None:
+    """Measure. Without a command: the stages against the papers' networks in eager torch."""
+    if context.invoked_subcommand is None:
+        from fieldbot_tools.bench.ratios import measure_ratios
+
+        figures = measure_ratios(settings_from(config, assignments), 3 if quick else 20)
+        if as_json:
+            print(json.dumps(figures))
+        else:
+            print_figures(figures)
 
 
 @app.command()
 def models(
     names: Annotated[list[str], typer.Argument(metavar="MODEL...", help="Shipped names or bundle folders.")],
+    backend: Backend = "cpu",
 ) -> None:
     """Frames a second on one core, and memory, of each model."""
     from fieldbot_tools.bench.models import measure_model
 
-    _show([measure_model(name) for name in names])
+    print_table([measure_model(name, backend) for name in names])
+
+
+@app.command()
+def machine(
+    minutes: Annotated[float, typer.Option(min=0.05, max=6000, help="How long to run.")] = 0.5,
+    parts: Annotated[int, typer.Option(min=1, help="Rows of the table.")] = 1,
+    camera_hz: Annotated[float, typer.Option(min=1, max=120, help="Of both cameras.")] = 30,
+    config: Config = None,
+    assignments: Assignments = None,
+) -> None:
+    """Rates, latency and memory of film_recovery as real nodes, on two 1280x720 cameras."""
+    from fieldbot_tools.supervisor import require_ros
+
+    require_ros()
+    from fieldbot_tools.bench.machine import machine_load
+
+    print_table(list(machine_load(settings_from(config, assignments), minutes, parts, camera_hz)))
+
+
+@app.command()
+def faults(
+    repeats: Annotated[int, typer.Option(min=1, help="Of each fault.")] = 3,
+    config: Config = None,
+    assignments: Assignments = None,
+) -> None:
+    """The time from each stopping fault to the zero command, with the real nodes."""
+    from fieldbot_tools.supervisor import require_ros
+
+    require_ros()
+    from fieldbot_tools.bench.faults import fault_times
+
+    print_table(list(fault_times(settings_from(config, assignments), repeats)))
+
+
+@app.command()
+def field(
+    scenarios: Annotated[list[str] | None, typer.Argument(help="Default: all that only drive.")] = None,
+    speeds: Annotated[
+        list[float] | None, typer.Option("--speed", min=0.1, max=10, help="Default: 1 and 2 m/s.")
+    ] = None,
+    seeds: Annotated[int, typer.Option(min=1, help="Fields for each, from sim.seed on.")] = 10,
+    workers: Workers = 2,
+    config: Config = None,
+    assignments: Assignments = None,
+) -> None:
+    """Cross-track error, plants run over and needless stops in the simulator."""
+    from fieldbot_tools.bench.field import DRIVING, START, driving_scores
+    from fieldbot_tools.cluster import dask_client
+
+    changes = START | parse_assignments(assignments or [])
+    names = [load_settings(config, changes | {"sim.scenario": name}).sim.scenario for name in scenarios or DRIVING]
+    with dask_client(None, workers) as client:
+        print_table(list(driving_scores(client, load_settings(config, changes), names, speeds or (1, 2), seeds)))
+
+
+@app.command()
+def people(
+    count: Annotated[int, typer.Option(min=1, help="Approaches, each in another field.")] = 100,
+    speed: Annotated[float, typer.Option(min=0.1, max=10, help="In m/s.")] = 2,
+    workers: Workers = 2,
+    config: Config = None,
+    assignments: Assignments = None,
+) -> None:
+    """How many approaches to a person stop short, in the simulator."""
+    from fieldbot_tools.bench.field import START, approach_scores
+    from fieldbot_tools.cluster import dask_client
+
+    settings = load_settings(config, START | {"sim.length_m": 16} | parse_assignments(assignments or []))
+    with dask_client(None, workers) as client:
+        print_figures(approach_scores(client, settings, speed, count))
 
 
 @app.command()
@@ -26,7 +119,7 @@ def picking(config: Config = None, assignments: Assignments = None) -> None:
     """The share that each tool picks against speed and density, from exact boxes."""
     from fieldbot_tools.bench.picking import picking_curves
 
-    _show(list(picking_curves(settings_from(config, assignments))))
+    print_table(list(picking_curves(settings_from(config, assignments))))
 
 
 @app.command("map")
@@ -34,11 +127,4 @@ def film_map(scraps: Annotated[int, typer.Option(min=500, help="How many to map.
     """Time a frame and memory as the film map grows."""
     from fieldbot_tools.bench.film_map import map_growth
 
-    _show(list(map_growth(scraps)))
-
-
-def _show(rows: list[dict[str, Any]]) -> None:
-    table = Table(*rows[0], box=None)
-    for row in rows:
-        table.add_row(*map(str, row.values()))
-    Console(markup=False, width=160).print(table)
+    print_table(list(map_growth(scraps)))

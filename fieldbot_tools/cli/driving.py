@@ -1,23 +1,27 @@
 """Commands that run the stages: on a machine, on a recording, or in the simulator."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, get_args
 
 import typer
 from rich.progress import Progress
 
 from fieldbot_core.errors import InputError
-from fieldbot_tools.cli.options import Assignments, Config, Out, Overwrite, settings_from
+from fieldbot_core.settings import Scenario
+from fieldbot_tools.cli.options import Assignments, Config, Out, Overwrite, Source, settings_from
 from fieldbot_tools.reports.console import print_summary
-from fieldbot_tools.reports.folder import RUN_FILES, prepare_folder
+from fieldbot_tools.reports.folder import RUN_FILES, check_file, prepare_folder
 
 
 def run(
-    profile: Annotated[str, typer.Argument(help="tractor, film_recovery, sim or replay.")],
+    profile: Annotated[
+        str, typer.Argument(help="tractor, film_recovery, site_watch, disassembly_line, sim or replay.")
+    ],
     config: Config = None,
     assignments: Assignments = None,
     namespace: Annotated[str, typer.Option(help="A namespace for all nodes.")] = "",
     bag: Annotated[Path | None, typer.Option(help="For replay: the recording.")] = None,
+    replayed: Annotated[str | None, typer.Option("--profile", help="For replay: whose stages to run.")] = None,
     out: Annotated[Path | None, typer.Option(help="For sim and replay: the output folder.")] = None,
     overwrite: Overwrite = False,
 ) -> None:
@@ -26,15 +30,15 @@ def run(
     from fieldbot_tools.supervisor import run_plan
 
     raise typer.Exit(
-        run_plan(plan_profile(profile, settings_from(config, assignments), namespace, out, overwrite, bag))
+        run_plan(plan_profile(profile, settings_from(config, assignments), namespace, out, overwrite, bag, replayed))
     )
 
 
 def replay(
-    source: Annotated[Path, typer.Argument(metavar="INPUT", help="A bag, a video or a folder of pictures.")],
+    source: Source,
     out: Out,
     profile: Annotated[
-        str | None, typer.Option(help="tractor or film_recovery. Default: by the bag's cameras.")
+        str | None, typer.Option(help="Any but sim and replay. Default: driving, with the cameras that it has.")
     ] = None,
     config: Config = None,
     assignments: Assignments = None,
@@ -49,12 +53,14 @@ def replay(
     prepare_folder(out, overwrite, RUN_FILES, [source, *([config] if config else [])])
     with Progress(transient=True) as progress:
         bar = progress.add_task("Replaying", total=recording.shots or None)
-        summary = replaying.replay(recording, source.absolute().name, out, settings, lambda: progress.advance(bar))
+        summary = replaying.replay(
+            recording, source.absolute().name, profile, out, settings, lambda: progress.advance(bar)
+        )
     print_summary(summary, out)
 
 
 def sim(
-    scenario: Annotated[str, typer.Argument(help="seedlings, canopy, stubble, curve, row_end or film.")],
+    scenario: Annotated[str, typer.Argument(help=f"One of {', '.join(get_args(Scenario))}.")],
     out: Out,
     seed: Annotated[int | None, typer.Option(help="Chooses the field.")] = None,
     config: Config = None,
@@ -86,8 +92,7 @@ def export(
     write = {".csv": write_csv, ".geojson": write_geojson}.get(out.suffix.lower())
     if write is None:
         raise InputError(f"{out} must end in .csv or .geojson")
-    if out.exists() and not overwrite:
-        raise InputError(f"{out} already exists; choose another name, or pass --overwrite")
+    check_file(out, overwrite)
     partial = out.with_name(f"{out.name}.partial")
     try:
         write(film_map, partial)

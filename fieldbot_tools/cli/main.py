@@ -5,7 +5,7 @@ import sys
 import typer
 
 from fieldbot_core.errors import InputError
-from fieldbot_tools.cli import bench, driving, models, reference, training
+from fieldbot_tools.cli import bench, bundles, calibrate, desk, driving, models, reference, training
 
 app = typer.Typer(
     help="Steer between crop rows and pick up mulch film.",
@@ -14,29 +14,18 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 for command in (
-    driving.run,
-    driving.replay,
-    driving.sim,
-    driving.export,
-    models.predict,
-    training.train,
-    models.models,
+    *(driving.run, driving.replay, driving.sim, driving.export),
+    *(desk.doctor, desk.inspect, desk.compare, desk.tune, desk.label),
+    *(training.train, models.predict, models.cutouts, reference.settings),
 ):
     app.command()(command)
 app.command("eval")(models.evaluate)
-app.command()(reference.settings)
-app.add_typer(bench.app, name="bench")
+for name, group in {"calibrate": calibrate, "models": bundles, "bench": bench}.items():
+    app.add_typer(group.app, name=name)
 
-_TRAINING_PACKAGES = (
-    "torch",
-    "torchvision",
-    "timm",
-    "accelerate",
-    "onnx",
-    "onnxscript",
-    "safetensors",
-    "faster_coco_eval",
-)
+_TRAINING = "torch torchvision timm accelerate onnx onnxscript safetensors faster_coco_eval transformers"
+_EXTRAS = dict.fromkeys(_TRAINING.split(), "train") | {"distributed": "tune"}
+"""By package."""
 
 
 def main() -> None:
@@ -45,9 +34,9 @@ def main() -> None:
     except (InputError, OSError) as error:
         _refuse(str(error))
     except ModuleNotFoundError as error:
-        if error.name not in _TRAINING_PACKAGES:
+        if error.name not in _EXTRAS:
             raise
-        _refuse(f"this needs {error.name}; in Fieldbot's checkout, run: pip install '.[train]'")
+        _refuse(f"this needs {error.name}; in Fieldbot's checkout, run: pip install '.[{_EXTRAS[error.name]}]'")
 
 
 def _refuse(message: str) -> None:

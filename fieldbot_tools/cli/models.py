@@ -2,14 +2,13 @@
 
 import json
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
 from fieldbot_core.errors import InputError
-from fieldbot_core.schema import flatten
-from fieldbot_perception.bundle import load_bundle, shipped_names
-from fieldbot_tools.cli.options import Model, Out, Overwrite
+from fieldbot_perception.bundle import load_bundle
+from fieldbot_tools.cli.options import AsJson, Backend, LabelMap, Model, Out, Overwrite, class_map_from
 from fieldbot_tools.reports.console import print_figures
 from fieldbot_tools.reports.folder import prepare_folder
 
@@ -21,6 +20,7 @@ def predict(
     path: Annotated[Path, typer.Argument(help="A picture or a folder of pictures.")],
     out: Out,
     min_score: MinScore = None,
+    backend: Backend = "cpu",
     overwrite: Overwrite = False,
 ) -> None:
     """Write masks or boxes for pictures, with overlays."""
@@ -30,7 +30,11 @@ def predict(
     task, pictures = load_bundle(model).manifest.task, list_pictures(path)
     check_names(pictures)
     prepare_folder(out, overwrite, PREDICTION_FILES, [path])
-    problems = predict_masks(model, pictures, out) if task == "road" else predict_boxes(model, pictures, out, min_score)
+    problems = (
+        predict_masks(model, pictures, out, backend)
+        if task == "road"
+        else predict_boxes(model, pictures, out, min_score, backend)
+    )
     print(f"{len(pictures) - len(problems)} pictures written to {out}")
     if problems:
         raise InputError(f"{len(problems)} left out: {'; '.join(problems[:5])}")
@@ -38,13 +42,19 @@ def predict(
 
 def evaluate(
     model: Model,
-    data: Annotated[Path, typer.Argument(help="A mask folder, or a folder with a COCO annotations.json.")],
+    data: Annotated[list[Path], typer.Argument(help="Labelled sets; several are scored as one.")],
     out: Annotated[Path | None, typer.Option(help="Also write scores.json, plots and the worst mistakes here.")] = None,
+    split: Annotated[
+        Literal["train", "val", "test", "all"], typer.Option(help="The part to score, of a set that has parts.")
+    ] = "val",
+    mapping: LabelMap = None,
+    long_side: Annotated[int | None, typer.Option(min=16, max=8000, help="First scale each picture to this.")] = None,
     negative: Annotated[bool, typer.Option("--negative", help="DATA is plain pictures with nothing to find.")] = False,
     min_score: MinScore = None,
+    backend: Backend = "cpu",
     grid: Annotated[bool, typer.Option("--grid", help="Score a grid of suppression thresholds.")] = False,
     feature_maps: Annotated[bool, typer.Option("--feature-maps", help="Draw a Faster R-CNN's feature maps.")] = False,
-    as_json: Annotated[bool, typer.Option("--json", help="Print the scores as JSON.")] = False,
+    as_json: AsJson = False,
     overwrite: Overwrite = False,
 ) -> None:
     """Score a model on labelled pictures."""
@@ -53,9 +63,19 @@ def evaluate(
     if feature_maps and out is None:
         raise InputError("--feature-maps needs --out")
     if out:
-        prepare_folder(out, overwrite, EVALUATION_FILES, [data])
+        prepare_folder(out, overwrite, EVALUATION_FILES, data)
     scores = evaluate_model(
-        model, data, out, negative=negative, min_score=min_score, grid=grid, feature_maps=feature_maps
+        model,
+        data,
+        out,
+        split=None if split == "all" else split,
+        class_map=class_map_from(mapping),
+        long_side=long_side,
+        backend=backend,
+        negative=negative,
+        min_score=min_score,
+        grid=grid,
+        feature_maps=feature_maps,
     )
     if out:
         (out / "scores.json").write_text(json.dumps(scores, indent=2) + "\n")
@@ -65,15 +85,21 @@ def evaluate(
         print_figures(scores)
 
 
-def models() -> None:
-    """List the shipped models, with their scores and training data."""
-    for name in shipped_names():
-        bundle = load_bundle(name)
-        manifest = bundle.manifest
-        print(
-            f"{name}: {manifest.network}, {'x'.join(map(str, manifest.input_size))}, {len(bundle.model) / 1e6:.1f} MB"
-        )
-        for score, value in flatten(manifest.scores).items():
-            print(f"  {score}: {value:g}")
-        for source in manifest.training_data:
-            print(f"  trained on {source.count} {source.kind} pictures: {source.name}; licence: {source.licence}")
+def cutouts(
+    data: Annotated[list[Path], typer.Argument(help="Labelled sets; their validation part, if they have one.")],
+    out: Out,
+    label: Annotated[str, typer.Option(help="What to cut out.")] = "person",
+    overwrite: Overwrite = False,
+) -> None:
+    """Cut out the labelled objects that lie wholly in their pictures, as PNG files for `sim.people_photos`."""
+    from fieldbot_core.pictures import write_picture
+    from fieldbot_perception.datasets import read_box_set
+    from fieldbot_perception.training.outlines import cut_out
+
+    prepare_folder(out, overwrite, ["cutout-*.png"], data)
+    sprites = cut_out(
+        [sample for folder in data for sample in read_box_set(folder, [label], split="val")], 0, whole=True
+    )
+    for index, sprite in enumerate(sprites):
+        write_picture(out / f"cutout-{index:04d}.png", sprite)
+    print(f"{len(sprites)} cut-outs written to {out}")

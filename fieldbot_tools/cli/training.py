@@ -6,13 +6,17 @@ from typing import Annotated
 import typer
 
 from fieldbot_core.errors import InputError
-from fieldbot_perception.training.recipe import Source, load_recipe, recipe_names
-from fieldbot_tools.cli.options import Assignments, Out
+from fieldbot_core.schema import parse_assignments
+from fieldbot_perception.datasets import has_test_part, merged
+from fieldbot_perception.training.recipe import Source, fine_tuning_recipe, load_recipe, recipe_names
+from fieldbot_tools.cli.options import Assignments, LabelMap, Out, class_map_from
 
 
 def train(
-    recipe: Annotated[str, typer.Argument(help=f"A YAML file, or one of: {', '.join(recipe_names())}.")],
     out: Out,
+    recipe: Annotated[
+        str | None, typer.Argument(help=f"A YAML file, or one of: {', '.join(recipe_names())}. Optional with --from.")
+    ] = None,
     data: Annotated[
         list[Path] | None, typer.Option(help="Train on this set in place of the recipe's; repeatable.")
     ] = None,
@@ -20,25 +24,32 @@ def train(
         list[Path] | None, typer.Option(help="Score on this set in place of the recipe's; repeatable.")
     ] = None,
     start: Annotated[str | None, typer.Option("--from", help="Fine-tune this shipped model or bundle.")] = None,
+    mapping: LabelMap = None,
     seed: Annotated[int | None, typer.Option(help="Default: the recipe's.")] = None,
     assignments: Assignments = None,
     resume: Annotated[bool, typer.Option("--resume", help="Go on from the last checkpoint in OUT.")] = False,
     workers: Annotated[int, typer.Option(min=0, help="Processes that prepare pictures.")] = 0,
 ) -> None:
     """Train a model, and export its best checkpoint as the bundle OUT/bundle."""
-    chosen = load_recipe(recipe, [*(assignments or []), *[f"seed={seed}"] * (seed is not None)])
-    if start:
-        chosen = chosen.model_copy(update={"start_from": start})
+    changes = parse_assignments(assignments or [])
+    changes |= {name: value for name, value in {"seed": seed, "start_from": start}.items() if value is not None}
     if data:
-        chosen = chosen.model_copy(update={"train": _sources(data), "test": []})
+        changes |= {"train": _sources(data), "test": _sources([folder for folder in data if has_test_part(folder)])}
     if test:
-        chosen = chosen.model_copy(update={"test": _sources(test)})
+        changes["test"] = _sources(test)
+    if recipe:
+        chosen = load_recipe(recipe, changes)
+    elif start and data:
+        chosen = fine_tuning_recipe(start, changes)
+    else:
+        raise InputError("name a recipe, or give --from MODEL and --data FOLDER")
+    chosen = chosen.model_copy(update={"class_map": merged(chosen.class_map, class_map_from(mapping))})
     from fieldbot_tools.training import train_into
 
     train_into(out, chosen, resume, workers)
 
 
 def _sources(folders: list[Path]) -> list[Source]:
-    if missing := [folder for folder in folders if not folder.is_dir()]:
-        raise InputError(f"{missing[0]} is not a folder")
+    if missing := [folder for folder in folders if not folder.exists()]:
+        raise InputError(f"{missing[0]} does not exist")
     return [Source(path=str(folder.resolve())) for folder in folders]

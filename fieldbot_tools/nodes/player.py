@@ -6,9 +6,10 @@ from pathlib import Path
 from fieldbot_core.errors import InputError
 from fieldbot_core.poses import Pose
 from fieldbot_core.ros.node import StageNode, run_node
+from fieldbot_core.stages import WATCHING
 from fieldbot_tools.nodes.sensors import SensorOutlets
 from fieldbot_tools.recordings.events import Event, Shot, Unreadable
-from fieldbot_tools.recordings.opening import open_recording, replayed_events
+from fieldbot_tools.recordings.opening import open_recording, replayed_events, replayed_stages
 
 _LINGER_S = 1.0
 """Time for discovery to finish before the first message, and for the stages after the last."""
@@ -21,11 +22,15 @@ class PlayerNode(StageNode):
             raise InputError("the player needs the parameter `bag`")
         self._recording = open_recording(Path(self.own["bag"]), self.own["profile"] or None, self.settings)
         self._events = replayed_events(self._recording, self.settings.replay.speed_m_s)
-        self._sensors = SensorOutlets(self, self._recording.rigs)
+        self._sensors = SensorOutlets(
+            self, replayed_stages(self._recording, self.own["profile"] or None, self.settings)
+        )
         self._next: Event | None = next(self._events, None)
         self._played_s: float | None = None
         self._due_s = time.monotonic() + _LINGER_S
         self._started = False
+        for note in self._recording.notes:
+            self.get_logger().warning(note)
         self.every(0.002, self._play)
 
     def _play(self) -> None:
@@ -51,7 +56,8 @@ class PlayerNode(StageNode):
         if isinstance(event, Pose):
             self._sensors.send_pose(event)
         elif isinstance(event, Shot):
-            self._sensors.send_shot(event, self._recording.rigs[event.camera].camera(event.picture.size).lens)
+            rig = self._recording.rigs[event.camera]
+            self._sensors.send_shot(event, None if self.own["profile"] in WATCHING else rig.lens(event.picture.size))
         elif isinstance(event, Unreadable):
             self.get_logger().warning(f"skipped: {event.cause}")
 

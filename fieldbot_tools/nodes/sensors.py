@@ -1,28 +1,31 @@
 """Publishes what a machine's sensors would, with the clock that goes with it."""
 
-from collections.abc import Iterable
-
 from fieldbot_core.lens import Lens
 from fieldbot_core.poses import Pose
 from fieldbot_core.ros import outgoing
 from fieldbot_core.ros.node import StageNode
 from fieldbot_core.ros.transforms import PoseBroadcaster
+from fieldbot_core.stages import cameras_of
 from fieldbot_tools.recordings.events import Shot
 
 
 class SensorOutlets:
-    def __init__(self, node: StageNode, cameras: Iterable[str]) -> None:
+    def __init__(self, node: StageNode, stages: tuple[str, ...]) -> None:
         self._frames = node.settings.frames
         self._clock, self._odometry = node.outlet("/clock"), node.outlet("odom")
         self._transforms = PoseBroadcaster(node, self._frames.odom, self._frames.base)
         self._cameras = {
-            name: (node.outlet(f"{name}/camera_info"), node.outlet(f"{name}/image_raw")) for name in cameras
+            name: (node.outlet(f"{name}/camera_info"), node.outlet(f"{name}/image_raw")) for name in cameras_of(stages)
         }
+        self._node, self._stages = node, stages
 
     @property
     def heard(self) -> bool:
         """The stages' nodes are up and have subscribed."""
-        return all(outlet.wanted for outlets in self._cameras.values() for outlet in outlets)
+        resolved = (self._node.resolve_topic_name(f"{stage}/picture_info") for stage in self._stages)
+        return all(map(self._node.count_publishers, resolved)) and all(
+            image.wanted for _, image in self._cameras.values()
+        )
 
     def send_time(self, now_s: float) -> None:
         self._clock.send({"clock": outgoing.time(now_s)})
@@ -31,8 +34,11 @@ class SensorOutlets:
         self._odometry.send(outgoing.odometry(pose, self._frames.odom, self._frames.base))
         self._transforms.send(pose)
 
-    def send_shot(self, shot: Shot, lens: Lens) -> None:
+    def send_shot(self, shot: Shot, lens: Lens | None) -> None:
+        if shot.camera not in self._cameras:
+            return
         info, image = self._cameras[shot.camera]
         header = outgoing.header(shot.picture.stamp_s, shot.camera)
-        info.send(outgoing.camera_info(header, lens))
+        if lens:
+            info.send(outgoing.camera_info(header, lens))
         image.send(outgoing.image(header, shot.picture.pixels))

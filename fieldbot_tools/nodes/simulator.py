@@ -13,7 +13,9 @@ from std_srvs.srv import SetBool
 
 from fieldbot_core.errors import InputError
 from fieldbot_core.ros import incoming
-from fieldbot_core.ros.node import StageNode, run_node
+from fieldbot_core.ros.node import LATCHED, StageNode, run_node
+from fieldbot_core.ros.topics import TWIST
+from fieldbot_nav.safety.gate import State
 from fieldbot_tools.nodes.results import ResultListener
 from fieldbot_tools.nodes.sensors import SensorOutlets
 from fieldbot_tools.recordings.events import Shot
@@ -35,8 +37,8 @@ class SimulatorNode(StageNode):
             )
         self._folder = Path(self.own["out"])
         self._world = World(self.settings)
-        self._sensors = SensorOutlets(self, self._world.cameras)
-        self._results = ResultListener(self, self._world.cameras, self._folder)
+        self._sensors = SensorOutlets(self, self._world.stages)
+        self._results = ResultListener(self, self._world.stages, self._world.cameras, self._folder)
         self._engage = self.create_client(SetBool, "engage")
         self._call: Any = None
         self._started = False
@@ -46,10 +48,10 @@ class SimulatorNode(StageNode):
         self._born_s = self._stepped_s = time.monotonic()
         self._due_s = 0.0
         self._printed_m = 0
-        self.listen(
-            "cmd_vel", self._on_command, type_name=None if self.settings.gate.stamped else "geometry_msgs/msg/Twist"
-        )
+        self.listen("cmd_vel", self._on_command, type_name=None if self.settings.gate.stamped else TWIST)
         self.listen("/diagnostics", self._on_diagnostics)
+        self.listen("gate/state", self._on_state, LATCHED)
+        self._estop = self.outlet("estop")
         for kind, read in incoming.TOOL_COMMANDS.items():
             self.listen(f"pick/{kind}", partial(lambda read, message: self._world.use_tool(read(message)), read))
         self.every(0.004, self._advance)
@@ -70,11 +72,12 @@ class SimulatorNode(StageNode):
             self._map_file = next(
                 (Path(item.value) for item in status.values if item.key == "map_file"), self._map_file
             )
-            if status.name.endswith("/gate"):
-                stopped = status.message if status.message.startswith("stopped: ") else ""
-                if stopped and not self._status and self._started:
-                    self._world.note_stop(stopped.removeprefix("stopped: "))
-                self._status, self._started = stopped, self._started or not stopped
+
+    def _on_state(self, message: Any) -> None:
+        state, _, reason = message.data.partition(": ")
+        if state == State.STOPPED:
+            self._world.note_stop(reason)
+        self._status, self._started = message.data, self._started or state != State.DISENGAGED
 
     def _advance(self) -> None:
         wall_s, world = time.monotonic(), self._world
@@ -82,7 +85,9 @@ class SimulatorNode(StageNode):
             if wall_s - self._born_s > _START_UP_S:
                 raise InputError(f"the other nodes did not come up within {_START_UP_S:g} s")
             return
-        self._awaited = [shot for shot in self._awaited if not self._results.write(shot, self._status)]
+        self._awaited = [
+            shot for shot in self._awaited if not self._results.write(shot, self._status.partition(": ")[2])
+        ]
         if wall_s < self._due_s or (self._awaited and wall_s - self._stepped_s < _ANSWER_S):
             return
         if (
@@ -92,9 +97,11 @@ class SimulatorNode(StageNode):
         ):
             self._call = self._engage.call_async(SetBool.Request(data=True))
         self._awaited = world.step()
+        self._results.expect(self._awaited)
         self._sensors.send_time(world.now_s)
-        self._sensors.send_pose(world.odometry())
-        self._results.writer.add_pose(world.odometry())
+        self._estop.send({"data": False})
+        self._sensors.send_pose(world.odometry)
+        self._results.writer.add_pose(world.odometry)
         for shot in self._awaited:
             self._sensors.send_shot(shot, world.cameras[shot.camera].lens)
         self._stepped_s = time.monotonic()

@@ -30,5 +30,7 @@ class Recording(Protocol):
     """The cameras that it holds."""
     shots: int
     """How many pictures to expect."""
+    notes: list[str]
+    """What was wrong with the files, once they have been read."""
 
     def events(self) -> Iterator[Event]: ...

@@ -16,6 +16,7 @@ from fieldbot_tools.recordings.events import Event, Shot, Unreadable
 class Footage:
     def __init__(self, path: Path, camera: str, settings: Settings) -> None:
         self._camera, self._fps = camera, settings.replay.fps
+        self.notes: list[str] = []
         self.rigs = {camera: Rig(camera, getattr(settings, camera))}
         if path.is_dir() or path.suffix.lower() in SUFFIXES:
             files = list_pictures(path)

@@ -1,30 +1,60 @@
 """Opens whatever `replay` is given."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from fieldbot_core.errors import InputError
 from fieldbot_core.poses import Pose
 from fieldbot_core.settings import Settings
-from fieldbot_tools.recordings.bag import Bag, is_bag
-from fieldbot_tools.recordings.events import Event, Recording, Shot
+from fieldbot_core.stages import CAMERA_OF, profile_stages
+from fieldbot_core.values import Picture
+from fieldbot_tools.recordings.bag import Bag
+from fieldbot_tools.recordings.bag_files import is_bag
+from fieldbot_tools.recordings.events import Event, Recording, Shot, Unreadable
 from fieldbot_tools.recordings.footage import Footage
 
-_CAMERAS = {None: ("front", "down"), "tractor": ("front",), "film_recovery": ("front", "down")}
 _POSE_EVERY_S = 0.05
 
 
 def open_recording(path: Path, profile: str | None, settings: Settings) -> Recording:
     """A single unnamed camera is the down camera in `film_recovery`, and otherwise the front one."""
-    if profile not in _CAMERAS:
-        raise InputError(f"replay runs the profiles tractor and film_recovery, not {profile!r}")
+    both = profile is None or "film" in profile_stages(profile, settings)
+    return open_cameras(
+        path, ("front", "down")[: 1 + both], "down" if profile == "film_recovery" else "front", settings
+    )
+
+
+def open_cameras(path: Path, cameras: Sequence[str], lone: str, settings: Settings) -> Recording:
     if not path.exists():
         raise InputError(f"{path} does not exist")
-    lone = "down" if profile == "film_recovery" else "front"
     if is_bag(path):
-        return Bag(path, _CAMERAS[profile], lone, settings)
+        return Bag(path, cameras, lone, settings)
     inner = [path / name for name in ("frames", "images") if (path / name).is_dir()]
     return Footage(inner[0] if len(inner) == 1 else path, lone, settings)
+
+
+def spread_pictures(recording: Recording, most: int) -> Iterator[tuple[int, Picture]]:
+    """About that many, evenly over the recording, with their numbers."""
+    stride, index = max(1, math.ceil(recording.shots / most)), -1
+    cause = "it is empty"
+    for event in recording.events():
+        if isinstance(event, Unreadable):
+            cause = event.cause
+        elif isinstance(event, Shot) and (index := index + 1) % stride == 0:
+            yield index, event.picture
+    if index < 0:
+        raise InputError(f"no picture of the recording could be read: {cause}")
+
+
+def replayed_stages(recording: Recording, profile: str | None, settings: Settings) -> tuple[str, ...]:
+    """Those of the profile's stages whose camera was recorded."""
+    stages = tuple(
+        each for each in profile_stages(profile or "film_recovery", settings) if CAMERA_OF[each] in recording.rigs
+    )
+    if not stages:
+        raise InputError("with steering.enabled and people.enabled false, a front camera has nothing to do")
+    return stages
 
 
 def replayed_events(recording: Recording, speed_m_s: float | None) -> Iterator[Event]:

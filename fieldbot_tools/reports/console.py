@@ -1,7 +1,11 @@
-"""A run's summary in the terminal."""
+"""Figures in the terminal."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
+
+from rich.console import Console
+from rich.table import Table
 
 from fieldbot_core.schema import flatten
 
@@ -16,3 +20,10 @@ def print_figures(figures: dict[str, Any]) -> None:
 def print_summary(summary: dict[str, Any], folder: Path) -> None:
     print_figures({name: value for name, value in summary.items() if name not in ("notes", "format_version")})
     print(*summary["notes"], f"Report: {folder / 'report.html'}", sep="\n", flush=True)
+
+
+def print_table(rows: Sequence[dict[str, Any]]) -> None:
+    table = Table(*rows[0], box=None)
+    for row in rows:
+        table.add_row(*map(str, row.values()))
+    Console(markup=False, emoji=False, width=200).print(table)

@@ -9,14 +9,24 @@ from fieldbot_core.errors import InputError
 RUN_FILES = (
     *("summary.json", "config.yaml", "lane.csv", "track.csv", "report.html", "overlay.mp4", "run.mcap", "run.partial"),
     *("film.csv", "film.geojson", "film.sqlite*", "film-*.sqlite*", "sensors"),
+    *("events*.jsonl", "decisions*.jsonl", "snapshots"),
 )
+
+
+def check_file(file: Path, overwrite: bool) -> None:
+    if file.exists() and not overwrite:
+        raise InputError(f"{file} already exists; choose another name, or pass --overwrite")
+
+
+def check_folder(folder: Path, overwrite: bool) -> None:
+    if folder.is_dir() and any(folder.iterdir()) and not overwrite:
+        raise InputError(f"{folder} is not empty; choose another folder, or pass --overwrite")
 
 
 def prepare_folder(folder: Path, overwrite: bool, own: Sequence[str], inputs: Sequence[Path] = ()) -> None:
     """Creates the folder. With `overwrite`, it removes what matches the command's `own` patterns and nothing else."""
-    if folder.is_dir() and any(folder.iterdir()):
-        if not overwrite:
-            raise InputError(f"{folder} is not empty; choose another folder, or pass --overwrite")
+    check_folder(folder, overwrite)
+    if folder.is_dir():
         old = [path.resolve() for pattern in own for path in folder.glob(pattern)]
         if clash := [path for path in inputs if any(path.resolve().is_relative_to(other) for other in old)]:
             raise InputError(f"overwriting {folder} would delete the input {clash[0]}; choose another folder")

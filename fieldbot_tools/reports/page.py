@@ -1,4 +1,4 @@
-"""`report.html`: one file that needs no network."""
+"""A run's report and the comparison of two runs: each one file that needs no network."""
 
 import base64
 from collections.abc import Sequence
@@ -8,8 +8,10 @@ from typing import Any
 import cv2
 from jinja2 import Environment, FileSystemLoader
 
-from fieldbot_core.schema import flatten
+from fieldbot_core.errors import InputError
+from fieldbot_core.schema import flatten, read_tree
 from fieldbot_core.values import Pixels
+from fieldbot_perception.labels.json_files import read_json
 from fieldbot_tools.reports import plots
 
 _PLOTS = (
@@ -19,24 +21,67 @@ _PLOTS = (
 )
 
 
-def write_report(folder: Path, summary: dict[str, Any], stills: Sequence[Pixels]) -> None:
-    template = Environment(loader=FileSystemLoader(Path(__file__).parent), autoescape=True).get_template(
-        "report.html.j2"
-    )
-    page = template.render(
+def write_report(folder: Path, summary: dict[str, Any], stills: Sequence[Pixels], worst: Sequence[Pixels]) -> None:
+    page = _render(
+        "report.html.j2",
         title=summary["source"],
         notes=summary["notes"],
-        figures={
-            name: value for name, value in flatten(summary).items() if name not in ("source", "notes", "format_version")
-        },
-        plots=[
-            (title, _text(plots.png(plot(folder / name)))) for name, title, plot in _PLOTS if (folder / name).exists()
-        ],
-        stills=[_text(cv2.imencode(".jpg", still, [cv2.IMWRITE_JPEG_QUALITY, 80])[1].tobytes()) for still in stills],
+        figures=_figures(summary),
+        plots=_plots([folder]),
+        worst=list(map(_jpeg, worst)),
+        stills=list(map(_jpeg, stills)),
         settings=(folder / "config.yaml").read_text(encoding="utf-8"),
         has_video=(folder / "overlay.mp4").exists(),
     )
     (folder / "report.html").write_text(page, encoding="utf-8")
+
+
+def write_comparison(folders: Sequence[Path], file: Path) -> dict[str, list[Any]]:
+    """Returns the figures and settings that differ, with each run's value."""
+    if lacking := [folder for folder in folders if not (folder / "summary.json").is_file()]:
+        raise InputError(f"{lacking[0]} is not the folder of a run: it has no summary.json")
+    figures = _side_by_side([_figures(read_json(folder / "summary.json")) for folder in folders])
+    settings = _side_by_side([flatten(read_tree(folder / "config.yaml")) for folder in folders])
+    changed = {name: values for name, values in settings.items() if values[0] != values[1]}
+    names = plots.run_names(folders)
+    tables = {"Figures": figures, "Settings that differ": changed}
+    page = _render("comparison.html.j2", title=" and ".join(names), names=names, tables=tables, plots=_plots(folders))
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_text(page, encoding="utf-8")
+    return {name: values for name, values in figures.items() if values[0] != values[1]} | changed
+
+
+def _side_by_side(runs: Sequence[dict[str, Any]]) -> dict[str, list[Any]]:
+    return {name: [run.get(name) for run in runs] for each in runs for name in each}
+
+
+def _figures(summary: dict[str, Any]) -> dict[str, Any]:
+    figures = {
+        name: value for name, value in flatten(summary).items() if name not in ("source", "notes", "format_version")
+    }
+    if figures.get("stops"):
+        figures["stops"] = "; ".join(f"{stop['distance_m']} m: {stop['reason']}" for stop in figures["stops"])
+    return figures
+
+
+def _plots(folders: Sequence[Path]) -> list[tuple[str, str]]:
+    return [
+        (title, _text(plots.png(plot(files))))
+        for name, title, plot in _PLOTS
+        if (files := [folder / name for folder in folders if (folder / name).exists()])
+    ]
+
+
+def _render(template: str, **values: Any) -> str:
+    return (
+        Environment(loader=FileSystemLoader(Path(__file__).parent), autoescape=True)
+        .get_template(template)
+        .render(values)
+    )
+
+
+def _jpeg(pixels: Pixels) -> str:
+    return _text(cv2.imencode(".jpg", pixels, [cv2.IMWRITE_JPEG_QUALITY, 80])[1].tobytes())
 
 
 def _text(content: bytes) -> str:

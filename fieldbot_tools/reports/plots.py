@@ -18,44 +18,69 @@ def png(figure: Figure) -> bytes:
     return buffer.getvalue()
 
 
-def curves(x_label: str, x: Floats, panels: dict[str, Floats]) -> Figure:
-    """One panel under another, by their labels."""
-    figure = Figure((9, 0.6 + 1.7 * len(panels)), layout="constrained")
-    axes = figure.subplots(len(panels), sharex=True, squeeze=False)[:, 0]
-    for axis, (label, y) in zip(axes, panels.items(), strict=True):
-        axis.plot(x, y, ".-", linewidth=1, markersize=2)
+def curves(x_label: str, x: Floats, panels: dict[str, Floats], figure: Figure | None = None, name: str = "") -> Figure:
+    """One panel under another, by their labels. Further runs are drawn into the `figure` of the first."""
+    if figure is None:
+        figure = Figure((9, 0.6 + 1.7 * len(panels)), layout="constrained")
+        figure.subplots(len(panels), sharex=True)
+    for axis, (label, y) in zip(figure.axes, panels.items(), strict=True):
+        axis.plot(x, y, ".-", linewidth=1, markersize=2, label=_literal(name))
         axis.set_ylabel(label)
+        axis.grid(True, alpha=0.3)
+    figure.axes[-1].set_xlabel(x_label)
+    if len(figure.axes[0].lines) > 1:
+        figure.axes[0].legend()
+    return figure
+
+
+def run_names(folders: Sequence[Path]) -> list[str]:
+    names = [folder.absolute().name for folder in folders]
+    return names if len(set(names)) == len(names) else list(map(str, folders))
+
+
+def lane_plot(paths: Sequence[Path]) -> Figure:
+    figure = None
+    for path, name in zip(paths, run_names([path.parent for path in paths]), strict=True):
+        stamps, offsets, headings = _columns(path, ("stamp_s", "offset_m", "heading_rad"))
+        panels = {"offset (cm)": offsets * 100, "heading (°)": np.degrees(headings)}
+        figure = curves("time (s)", stamps - stamps[:1], panels, figure, name)
+    assert figure
+    return figure
+
+
+def track_plot(paths: Sequence[Path]) -> Figure:
+    figure = None
+    for path, name in zip(paths, run_names([path.parent for path in paths]), strict=True):
+        distance, error, speed = _columns(path, ("distance_m", "cross_track_m", "speed_m_s"))
+        figure = curves(
+            "distance (m)", distance, {"true cross-track (cm)": error * 100, "speed (m/s)": speed}, figure, name
+        )
+    assert figure
+    return figure
+
+
+def film_plot(paths: Sequence[Path]) -> Figure:
+    figure = Figure((9, 3.2 * len(paths)), layout="constrained")
+    axes = figure.subplots(len(paths), sharex=True, sharey=True, squeeze=False)[:, 0]
+    for axis, path, name in zip(axes, paths, run_names([path.parent for path in paths]), strict=True):
+        x_m, y_m = _columns(path, ("x_m", "y_m"))
+        with path.open(encoding="utf-8") as file:
+            states = np.array([row["state"] for row in csv.DictReader(file)], str)
+        for state, colour in COLOURS.items():
+            if (chosen := states == state.value).any():
+                axis.plot(
+                    x_m[chosen], y_m[chosen], "o", markersize=4, color=colour, label=f"{state.value} ({chosen.sum()})"
+                )
+        axis.set(xlabel="x in odom (m)", ylabel="y in odom (m)", title=_literal(name) * (len(paths) > 1))
         axis.grid(alpha=0.3)
-    axes[-1].set_xlabel(x_label)
+        if len(states):
+            axis.legend(loc="upper left", bbox_to_anchor=(1, 1))
     return figure
 
 
-def lane_plot(path: Path) -> Figure:
-    stamps, offsets, headings = _columns(path, ("stamp_s", "offset_m", "heading_rad"))
-    return curves("time (s)", stamps - stamps[:1], {"offset (cm)": offsets * 100, "heading (°)": np.degrees(headings)})
-
-
-def track_plot(path: Path) -> Figure:
-    distance, error, speed = _columns(path, ("distance_m", "cross_track_m", "speed_m_s"))
-    return curves("distance (m)", distance, {"true cross-track (cm)": error * 100, "speed (m/s)": speed})
-
-
-def film_plot(path: Path) -> Figure:
-    x_m, y_m = _columns(path, ("x_m", "y_m"))
-    with path.open(encoding="utf-8") as file:
-        states = np.array([row["state"] for row in csv.DictReader(file)], str)
-    figure = Figure((9, 3.2), layout="constrained")
-    axis = figure.subplots()
-    for state, colour in COLOURS.items():
-        if (chosen := states == state.value).any():
-            axis.plot(
-                x_m[chosen], y_m[chosen], "o", markersize=4, color=colour, label=f"{state.value} ({chosen.sum()})"
-            )
-    axis.set(xlabel="x in odom (m)", ylabel="y in odom (m)")
-    axis.grid(alpha=0.3)
-    if len(states):
-        figure.legend(loc="outside upper center", ncols=4)
-    return figure
+def _literal(text: str) -> str:
+    """Matplotlib would read dollar signs as mathematics, and hide a label that starts with an underscore."""
+    return " " + text.replace("$", r"\$")
 
 
 def _columns(path: Path, names: Sequence[str]) -> Floats:

@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from fieldbot_core.values import Pixels
+from fieldbot_perception.datasets import BoxSample
 from fieldbot_tools.sim.looks import colour
 from fieldbot_tools.sim.scraps import SIDE, blob, cut_patches, sprite_of
 from fieldbot_tools.sim.soil import noise
@@ -23,6 +24,20 @@ def field_cutouts(photos: Iterable[Pixels]) -> list[Pixels]:
             mask = cv2.morphologyEx(found.astype(np.uint8), cv2.MORPH_OPEN, np.ones((4, 4), np.uint8))
             sprites += [sprite for sprite in cut_patches(photo, mask) if max(sprite.shape) < photo.shape[0] * 0.6]
     return sprites
+
+
+def clear_ground(samples: Iterable[BoxSample]) -> list[Pixels]:
+    """From each photo that has one, a large square without a labelled object: real gravel, grass and dead leaves."""
+    squares = []
+    for sample in samples:
+        photo = sample.read()
+        free = np.pad(np.ones(photo.shape[:2], np.uint8), 1)
+        for x1, y1, x2, y2 in np.maximum(sample.corners + np.array([-4, -4, 6, 6]), 0).astype(int).tolist():
+            free[y1:y2, x1:x2] = 0
+        _, reach, _, (x, y) = cv2.minMaxLoc(cv2.distanceTransform(free, cv2.DIST_C, 3))
+        if (half := int(reach) - 1) >= SIDE:
+            squares.append(photo[y - 1 - half : y - 1 + half, x - 1 - half : x - 1 + half].copy())
+    return squares
 
 
 def leaf(rng: np.random.Generator) -> Pixels:

@@ -10,6 +10,7 @@ from fieldbot_core.values import Flags, Floats
 from fieldbot_tools.sim.looks import Look
 
 PATCH_M = 2.0
+_BARE_EVERY_M = 9.0
 START, END, WIDTH, COLOUR, RANK = slice(0, 3), slice(3, 6), 6, slice(7, 10), 10
 """Columns of a stroke: a stalk or leaf as a thick line in space. Low ranks stay visible from afar."""
 
@@ -24,6 +25,10 @@ class Layout:
     wavelength_m: float = 80.0
     roads: tuple[int, int] = (-200, 200)
     """The outermost roads on the right and on the left."""
+    slope_rad: float = 0.0
+    """The ground falls to the right. Plants grow upright, so on it they lean to the left."""
+    bare_m: float = 0.0
+    """No row has plants for this length, once in every `_BARE_EVERY_M`."""
 
     def centre_y(self, x_m: Floats | float) -> Any:
         return self.sway_m * (1 - np.cos(x_m * (math.tau / self.wavelength_m))) if self.sway_m else 0.0 * x_m
@@ -47,19 +52,23 @@ def grow_patch(layout: Layout, look: Look, seed: int, cell: tuple[int, int]) -> 
     weeds[:, 1] += layout.centre_y(weeds[:, 0])
     parts = [_leaves(rng, weeds, 0.07, 0.06, 0.025, 5, look.weed_bgr, blades=False)]
     if look.crop != "bare":
-        parts += _crop(rng, _sow(rng, layout, look, corner), look)
+        parts += _crop(rng, sow(layout, look, seed, cell), look)
     strokes = np.concatenate(parts)
+    for point in (strokes[:, START], strokes[:, END]):
+        point[:, 1] += point[:, 2] * math.tan(layout.slope_rad)
     strokes[:, RANK] = rng.uniform(size=len(strokes))
     return np.asarray(strokes[np.argsort(strokes[:, RANK])], np.float32)
 
 
-def _sow(rng: np.random.Generator, layout: Layout, look: Look, corner: Floats) -> Floats:
+def sow(layout: Layout, look: Look, seed: int, cell: tuple[int, int]) -> Floats:
+    """Where the crop's plants stand in one square."""
+    rng, corner = np.random.default_rng([seed, cell[0] % 2**32, cell[1] % 2**32, 1]), np.array(cell) * PATCH_M
     first, last = np.ceil((corner[1] + np.array([0, PATCH_M])) / layout.spacing_m - 0.5)
     rows_y = (np.arange(first, last) + 0.5) * layout.spacing_m
     x, y = np.meshgrid(corner[0] + np.arange(0, PATCH_M, look.plant_gap_m), rows_y)
     gap_centre = corner[0] + rng.uniform(0, PATCH_M, (len(rows_y), 1))
     in_gap = np.abs(x - gap_centre) < rng.exponential(look.missing * 1.5 + 1e-6, gap_centre.shape)
-    kept = ~in_gap & (rng.uniform(size=x.shape) > look.missing)
+    kept = ~in_gap & (rng.uniform(size=x.shape) > look.missing) & (x % _BARE_EVERY_M < _BARE_EVERY_M - layout.bare_m)
     x = x[kept] + rng.normal(0, look.plant_gap_m / 4, kept.sum())
     y = y[kept] + rng.normal(0, look.scatter_m, len(x)) + rng.choice([-0.5, 0.5], len(x)) * look.twin_m
     plants = np.column_stack([x, y + layout.centre_y(x)])

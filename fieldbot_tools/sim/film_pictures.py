@@ -36,17 +36,17 @@ class Materials:
 
 def film_picture(rng: np.random.Generator, materials: Materials) -> tuple[Pixels, Floats]:
     """A picture and the corners of its scraps."""
-    canvas = _soil_photo(rng, materials.soils) if materials.soils and rng.uniform() < 0.8 else _rendered_ground(rng)
+    canvas = _soil_photo(rng, materials.soils) if materials.soils and rng.uniform() < 0.85 else _rendered_ground(rng)
     shadow = rng.uniform(0, 0.5)
     for _ in range(rng.integers(0, 9)):
         _lay(rng, canvas, look_alike(rng, materials, canvas), (10, 70), shadow, np.empty((0, 4)))
-    for _ in range(rng.integers(3, 12) if materials.clutter else 0):
+    for _ in range(rng.integers(3, 16) if materials.clutter else 0):
         _lay(rng, canvas, *_clutter(rng, materials, canvas), shadow, np.empty((0, 4)))
     boxes = np.empty((0, 4))
-    for _ in range(rng.integers(0, 6)):
-        real = materials.film and rng.uniform() < 0.5
-        sprite = one_of(rng, materials.film) if real else scraps.torn_film(rng)
-        boxes = np.vstack([boxes, _lay(rng, canvas, sprite, (18, 170), shadow, boxes)])
+    for _ in range(rng.integers(0, 14)):
+        real = materials.film and rng.uniform() < 0.65
+        sprite = scraps.varied(rng, one_of(rng, materials.film)) if real else scraps.torn_film(rng)
+        boxes = np.vstack([boxes, _lay(rng, canvas, sprite, (16, 170 if rng.uniform() < 0.3 else 70), shadow, boxes)])
     for _ in range(rng.integers(0, 4)):
         _lay(rng, canvas, scraps.straw(rng), (30, 90), shadow, np.empty((0, 4)))
     return canvas, boxes
@@ -62,9 +62,11 @@ def look_alike(rng: np.random.Generator, materials: Materials, soil: Pixels) -> 
 def _clutter(rng: np.random.Generator, materials: Materials, soil: Pixels) -> tuple[Pixels, tuple[int, int]]:
     """A sprite and the lengths that it may have."""
     kind = rng.uniform()
-    if kind < 0.25 and materials.lint:
+    if kind < 0.2 and materials.lint:
         return one_of(rng, materials.lint), (12, 55)
-    return one_of(rng, materials.clutter) if kind < 0.55 else leaf(rng) if kind < 0.8 else rock(rng, soil), (20, 130)
+    if kind < 0.6:
+        return scraps.varied(rng, one_of(rng, materials.clutter)), (20, 200)
+    return leaf(rng) if kind < 0.8 else rock(rng, soil), (20, 130)
 
 
 def _lay(
@@ -82,7 +84,8 @@ def _lay(
 
 def _soil_photo(rng: np.random.Generator, soils: Sequence[Pixels]) -> Pixels:
     photo = one_of(rng, soils)
-    side = int(min(photo.shape[:2]) * rng.uniform(0.25, 1))
+    shortest = min(photo.shape[:2])
+    side = int(rng.uniform(min(220, shortest), shortest))
     top, left = (rng.integers(0, extent - side + 1) for extent in photo.shape[:2])
     crop = np.rot90(photo[top : top + side, left : left + side], int(rng.integers(4)))
     crop = cv2.resize(np.ascontiguousarray(crop), (SIDE, SIDE), interpolation=cv2.INTER_AREA)

@@ -1,32 +1,48 @@
 """Writes the generated data sets that a recipe asks for."""
 
-import json
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from rich.progress import track
 
+from fieldbot_core.errors import InputError
 from fieldbot_core.pictures import read_picture, write_picture
-from fieldbot_core.values import Pixels
-from fieldbot_perception.datasets import read_box_set, read_mask_set
+from fieldbot_core.values import Floats, Pixels
+from fieldbot_perception.datasets import IGNORED, BoxSample, read_box_set, read_mask_set
+from fieldbot_perception.labels.coco import write_coco
+from fieldbot_perception.labels.sheet import Shape, Sheet
+from fieldbot_perception.training.outlines import cut_out
 from fieldbot_perception.training.recipe import Recipe, Source, data_folder
-from fieldbot_tools.sim.clutter import field_cutouts
+from fieldbot_perception.training.sources import BoxSources, Sources
+from fieldbot_tools.sim.clutter import clear_ground, field_cutouts
 from fieldbot_tools.sim.film_pictures import Materials, film_picture
+from fieldbot_tools.sim.pasted_pictures import pasted_picture
 from fieldbot_tools.sim.road_pictures import road_picture
 from fieldbot_tools.sim.scraps import film_cutouts, mask_cutouts
+
+Composer = Callable[[np.random.Generator], tuple[Pixels, Floats]]
+"""Gives a picture, and rows of corners and class."""
 
 
 def write_generated_sets(recipe: Recipe, run: Path) -> None:
     """Picture n has seed n, so every run gets the same set, and an interrupted one can go on."""
     for source in recipe.train:
-        if source.generate:
-            photos = read_mask_set(data_folder(source.path), negative=True)
-            soils = [read_picture(photo.picture) for photo in photos if source.keeps(photo.picture)]
-            if recipe.task == "road":
-                _write_rows(source.generated_folder(run), source.generate, soils)
-            else:
-                _write_film(source.generated_folder(run), source, soils, recipe.classes[0])
+        folder = source.generated_folder(run)
+        if not source.generate or (folder / "annotations.json").exists():
+            continue
+        photos = [
+            each for each in read_box_set(data_folder(source.path), [], negative=True) if source.keeps(each.picture)
+        ]
+        if recipe.task == "road":
+            _write_rows(folder, source.generate, [photo.read() for photo in photos])
+        else:
+            labelled = _cutout_samples(recipe, source, BoxSources(recipe, run))
+            compose = (
+                _film(source, photos, labelled) if source.scene == "film" else _pasted(recipe, source, photos, labelled)
+            )
+            _write_boxes(folder, source.generate, compose, recipe.classes)
 
 
 def _write_rows(folder: Path, count: int, soils: list[Pixels]) -> None:
@@ -38,25 +54,47 @@ def _write_rows(folder: Path, count: int, soils: list[Pixels]) -> None:
             write_picture(mask_file, mask)
 
 
-def _write_film(folder: Path, source: Source, soils: list[Pixels], label: str) -> None:
-    if (folder / "annotations.json").exists():
-        return
+def _write_boxes(folder: Path, count: int, compose: Composer, classes: list[str]) -> None:
+    sheets = []
+    for index in track(range(count), "Composing pictures", transient=True):
+        pixels, rows = compose(np.random.default_rng(index))
+        write_picture(file := folder / "images" / f"{index:05d}.jpg", pixels)
+        shapes = [Shape(classes[int(row[4])], row[:4].reshape(2, 2), ignored=row[4] == IGNORED) for row in rows]
+        sheets.append(Sheet(file, (pixels.shape[1], pixels.shape[0]), shapes))
+    write_coco(folder / "annotations.json", sheets, classes, folder)
+
+
+def _cutout_samples(recipe: Recipe, source: Source, sources: Sources[BoxSample]) -> list[BoxSample]:
+    """Only pictures that are trained on: a held-out object that came back pasted would flatter the threshold."""
+    paths = [source.cutouts] if isinstance(source.cutouts, str) else source.cutouts or []
+    listed = {each.path: each for each in recipe.train if not each.generate}
+    return [sample for path in paths for sample in sources.split(listed.get(path) or Source(path=path))[0]]
+
+
+def _film(source: Source, photos: list[BoxSample], litter: list[BoxSample]) -> Composer:
+    soils = [photo.read() for photo in photos]
     fields = read_mask_set(data_folder(source.clutter), negative=True)[::3] if source.clutter else []
     near_ground = [photo[len(photo) // 2 :] for photo in (read_picture(field.picture) for field in fields)]
+    grounds = near_ground[::3] + clear_ground(litter) if source.clutter else []
     materials = Materials(
-        soils + near_ground[::12],
-        film_cutouts(read_box_set(data_folder(source.cutouts), [label])) if source.cutouts else (),
+        soils * (1 + len(grounds) // len(soils)) + grounds,
+        film_cutouts(litter),
         mask_cutouts(read_mask_set(data_folder(source.lint))) if source.lint else (),
         field_cutouts(near_ground),
     )
-    coco: dict[str, list[Any]] = {"categories": [{"id": 1, "name": label}], "images": [], "annotations": []}
-    for index in track(range(source.generate), "Composing film", transient=True):
-        picture, boxes = film_picture(np.random.default_rng(index), materials)
-        name = f"images/{index:05d}.jpg"
-        write_picture(folder / name, picture)
-        coco["images"].append({"id": index, "file_name": name})
-        coco["annotations"] += [
-            {"image_id": index, "category_id": 1, "bbox": [x1, y1, x2 - x1, y2 - y1]}
-            for x1, y1, x2, y2 in boxes.tolist()
-        ]
-    (folder / "annotations.json").write_text(json.dumps(coco))
+
+    def compose(rng: np.random.Generator) -> tuple[Pixels, Floats]:
+        pixels, corners = film_picture(rng, materials)
+        return pixels, np.pad(corners, ((0, 0), (0, 1)))
+
+    return compose
+
+
+def _pasted(recipe: Recipe, source: Source, photos: list[BoxSample], labelled: list[BoxSample]) -> Composer:
+    """Half the backgrounds are the labelled photos themselves, where every class in them is labelled."""
+    cutouts = [cut_out(labelled, class_id) for class_id in range(len(recipe.classes))]
+    if not any(cutouts):
+        raise InputError("`cutouts` must name labelled sets with objects that are large and stand apart")
+    whole = [sample for sample in labelled if not sample.unlabelled]
+    backgrounds = photos + whole * max(1, round(len(photos) / max(len(whole), 1)))
+    return partial(pasted_picture, backgrounds=backgrounds, cutouts=cutouts, in_field=source.scene == "people")

@@ -3,7 +3,6 @@
 import math
 from functools import lru_cache
 
-import cv2
 import numpy as np
 
 from fieldbot_core.camera import Camera
@@ -41,14 +40,8 @@ class Litter:
         for index in near[np.abs(centres / camera.lens.size - 0.5).max(axis=1, initial=0) < 0.8].tolist():
             sprite, corners = self._sprite(index)
             pixels = camera.to_pixels(pose.to_base(self._points[index] + corners))
-            if not np.isfinite(pixels).all():
-                continue
-            origin = np.floor(pixels.min(axis=0)).astype(int) - 1
-            size = (np.ceil(pixels.max(axis=0)).astype(int) - origin + 2).tolist()
-            side = len(sprite)
-            source = np.array([[0, 0], [side, 0], [side, side], [0, side]], np.float32) - 0.5
-            matrix = cv2.getPerspectiveTransform(source, (pixels - origin).astype(np.float32))
-            scraps.paste(picture, cv2.warpPerspective(sprite, matrix, size), origin[0], origin[1], 0.25)
+            if np.isfinite(pixels).all():
+                scraps.paste_between(picture, sprite, pixels, 0.25)
 
     def _make_sprite(self, index: int) -> tuple[Pixels, Floats]:
         """The sprite, and its corners in metres from the true position."""

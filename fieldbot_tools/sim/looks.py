@@ -47,6 +47,8 @@ class Look:
     sun_slant: Floats
     """Where the shadow of a point one metre high falls."""
     shadow: float
+    cast_shadow: float = 0.0
+    """How dark the large shadows of trees and clouds are."""
 
 
 def random_look(rng: np.random.Generator, crop: str, spacing_m: float) -> Look:

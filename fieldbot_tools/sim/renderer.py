@@ -20,6 +20,7 @@ _FULL_DETAIL_M = 4.0
 _TILE_M = 3.0
 _SHIFT = 3
 """Strokes are placed to an eighth of a pixel."""
+Draw = Callable[[Pixels], None]
 
 
 class Renderer:
@@ -40,6 +41,7 @@ class Renderer:
         self.distance_m = np.where(self.is_ground, distance, 250).astype(np.float32)
         sky = _sky(rng, look, camera.lens.rays(grid[::3, ::3]) @ camera.base_from_optical[:3, :3].T)
         self._sky = cv2.resize(sky, camera.lens.size)
+        self._shade = noise(rng, 256, 7) + 0.3 * noise(rng, 256, 40)
         self._in_reach = self._ground[::6, ::6][self.distance_m[::6, ::6] < PLANT_RANGE_M]
 
     def ground_points(self, pose: Pose) -> Floats:
@@ -47,12 +49,23 @@ class Renderer:
         cos, sin = math.cos(pose.yaw_rad), math.sin(pose.yaw_rad)
         return cv2.transform(self._ground, np.array([[cos, -sin, pose.x_m], [sin, cos, pose.y_m]]))
 
-    def render(self, pose: Pose, draw_on_soil: Callable[[Pixels], None] = lambda _: None) -> Pixels:
-        strokes = self._strokes_near(pose)
-        picture = self._soil(self.ground_points(pose), self._shadows(strokes, pose))
+    def render(
+        self, pose: Pose, draw_on_soil: Draw = lambda _: None, upright: tuple[float, Draw] | None = None
+    ) -> Pixels:
+        """`upright` is the x of something that stands among the plants, and how to draw it."""
+        strokes, world = self._strokes_near(pose), self.ground_points(pose)
+        picture = self._soil(world, self._shadows(strokes, pose))
         cv2.copyTo(self._sky, (~self.is_ground).astype(np.uint8), picture)
         draw_on_soil(picture)
+        if upright:
+            self._draw(picture, strokes[strokes[:, 0] > upright[0]], pose)
+            upright[1](picture)
+            strokes = strokes[strokes[:, 0] <= upright[0]]
         self._draw(picture, strokes, pose)
+        if self._look.cast_shadow:
+            shaded = np.clip(_tiled(self._shade, world, 14.0) * 6, 0, 1) * self.is_ground
+            light = (1 - self._look.cast_shadow * shaded).astype(np.float32)
+            picture = cv2.multiply(picture, cv2.merge([light] * 3), dtype=cv2.CV_8U)
         return cv2.GaussianBlur(picture, (3, 3), 0.6)
 
     def _soil(self, world: Floats, shadows: Pixels) -> Pixels:
@@ -113,10 +126,13 @@ class Renderer:
         # OpenCV draws no line under a pixel wide, so thinner ones are thinned out.
         shown = np.flatnonzero(near_picture & (depth > 0.25) & (strokes[:, RANK] < width))
         shown = shown[np.argsort(-depth[shown])]
-        lines = np.round(pixels[shown] * 2**_SHIFT).astype(int).tolist()
+        # Flat lists: tens of thousands of small ones would keep the garbage collector busy.
+        x1, y1, x2, y2 = np.round(pixels[shown] * 2**_SHIFT).astype(int).reshape(-1, 4).T.tolist()
+        starts, tips = zip(x1, y1, strict=True), zip(x2, y2, strict=True)
+        colours = zip(*strokes[shown, COLOUR].T.tolist(), strict=True)
         widths = np.maximum(width[shown] - 0.3, 1).astype(int).tolist()
-        for (start, end), colour, thickness in zip(lines, strokes[shown, COLOUR].tolist(), widths, strict=True):
-            cv2.line(canvas, start, end, colour, thickness, cv2.LINE_8, _SHIFT)
+        for start, tip, colour, thickness in zip(starts, tips, colours, widths, strict=True):
+            cv2.line(canvas, start, tip, colour, thickness, cv2.LINE_8, _SHIFT)
 
 
 def _tiled(tile: Pixels, world: Floats, side_m: float) -> Pixels:

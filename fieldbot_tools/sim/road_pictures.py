@@ -26,7 +26,9 @@ _CROP_ODDS = (0.24, 0.12, 0.16, 0.2, 0.2, 0.08)
 _STORED_SIZE = (256, 192)
 
 
-def road_picture(rng: np.random.Generator, soils: Sequence[Pixels]) -> tuple[Pixels, Pixels]:
+def road_picture(
+    rng: np.random.Generator, soils: Sequence[Pixels], size: tuple[int, int] | None = _STORED_SIZE
+) -> tuple[Pixels, Pixels]:
     """A picture and its mask. Half of them stand on one of the `soils` photos, if there are any."""
     layout = Layout(
         spacing_m=rng.uniform(0.45, 0.95),
@@ -47,9 +49,8 @@ def road_picture(rng: np.random.Generator, soils: Sequence[Pixels]) -> tuple[Pix
     mask = np.where(road, ROAD, 0).astype(np.uint8)
     too_fine = np.hypot(*np.gradient(across)) * camera.lens.width > 45
     mask[planted & too_fine] = UNKNOWN
-    return resize(renderer.render(pose), _STORED_SIZE), cv2.resize(
-        mask, _STORED_SIZE, interpolation=cv2.INTER_NEAREST_EXACT
-    )
+    size = size or camera.lens.size
+    return resize(renderer.render(pose), size), cv2.resize(mask, size, interpolation=cv2.INTER_NEAREST_EXACT)
 
 
 def _random_camera(rng: np.random.Generator, look: Look, spacing_m: float) -> Camera:

@@ -3,36 +3,41 @@
 import math
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import cv2
 import numpy as np
 
 from fieldbot_core.camera import Camera, mount_matrix
-from fieldbot_core.errors import InputError
 from fieldbot_core.lens import Lens
 from fieldbot_core.pictures import list_pictures, read_picture
 from fieldbot_core.rig import Rig
 from fieldbot_core.settings import CameraSettings, Mount, Settings
+from fieldbot_core.stages import profile_stages
 from fieldbot_core.values import Pixels
 from fieldbot_perception.datasets import read_box_set
 from fieldbot_tools.sim.field import Layout
 from fieldbot_tools.sim.film_pictures import Materials
-from fieldbot_tools.sim.looks import Look, random_look
+from fieldbot_tools.sim.looks import COTTON, Look, random_look
 from fieldbot_tools.sim.scraps import film_cutouts
 
-_MOUNTS = {"front": Mount(x_m=1.8, height_m=1.7, pitch_deg=28), "down": Mount(x_m=0.9, height_m=1.0, pitch_deg=90)}
+_MOUNTS = {"front": Mount(x_m=1.8, height_m=1.7, pitch_deg=24), "down": Mount(x_m=0.9, height_m=1.0, pitch_deg=90)}
 _LENSES = {
-    "front": replace(Lens.from_field_of_view((512, 288), 70), distortion=(-0.12, 0.03, 0, 0, 0)),
+    "front": replace(Lens.from_field_of_view((448, 336), 70), distortion=(-0.12, 0.03, 0, 0, 0)),
     "down": replace(Lens.from_field_of_view((480, 360), 68), distortion=(-0.08, 0.02, 0, 0, 0)),
 }
-_CROPS = {"curve": "seedlings", "row_end": "seedlings", "film": "stubble"}
+_CROPS = {"curve": "seedlings", "row_end": "seedlings", "film": "stubble"} | {crop: crop for crop in COTTON}
+"""The others take all three in turn, by the seed."""
+_HARDER: dict[str, dict[str, Any]] = {
+    "gaps": {"missing": 0.4},
+    "weeds": {"weeds_per_m2": 12.0},
+    "shadows": {"shadow": 0.7, "sun_slant": np.array([-0.7, 1.3]), "cast_shadow": 0.55},
+}
+"""Each beyond what any training picture has."""
 
 
-def camera_names(settings: Settings) -> tuple[str, ...]:
-    names = ("front",) * settings.steering.enabled + ("down",) * (settings.sim.scenario == "film")
-    if not names:
-        raise InputError("with steering.enabled false, only the scenario film has anything to do")
-    return names
+def simulated_stages(settings: Settings) -> tuple[str, ...]:
+    return profile_stages("film_recovery" if settings.sim.scenario == "film" else "tractor", settings)
 
 
 def simulated_settings(settings: Settings) -> Settings:
@@ -55,16 +60,24 @@ def simulated_camera(name: str, settings: CameraSettings) -> Camera:
 def field_of(settings: Settings) -> tuple[Layout, Look]:
     """Training pictures draw their looks from other seeds."""
     sim, spacing_m = settings.sim, settings.lane.row_spacing_m
+    name = sim.scenario
     layout = Layout(
-        spacing_m, end_m=sim.length_m if sim.scenario == "row_end" else math.inf, sway_m=1.5 * (sim.scenario == "curve")
+        spacing_m,
+        end_m=sim.length_m if name == "row_end" else math.inf,
+        sway_m=1.5 * (name == "curve"),
+        slope_rad=math.radians(sim.slope_deg) * (name == "slope"),
+        bare_m=1.2 * (name == "gaps"),
     )
-    return layout, random_look(np.random.default_rng([sim.seed, 2]), _CROPS.get(sim.scenario, sim.scenario), spacing_m)
+    look = random_look(np.random.default_rng([sim.seed, 2]), _CROPS.get(name, COTTON[sim.seed % 3]), spacing_m)
+    return layout, replace(look, **_HARDER.get(name, {}))
 
 
 def real_materials(settings: Settings) -> tuple[Materials, Pixels | None]:
     """The real film to lay out, and a mosaic of real soil photos, a metre each, if the settings name them."""
     sim = settings.sim
-    materials = Materials(film=film_cutouts(read_box_set(Path(sim.film_photos), ["film"])) if sim.film_photos else ())
+    materials = Materials(
+        film=film_cutouts(read_box_set(Path(sim.film_photos), ["film"], split="val")) if sim.film_photos else ()
+    )
     if not sim.soil_photos:
         return materials, None
     pattern = Path(sim.soil_photos)

@@ -66,6 +66,25 @@ def straw(rng: np.random.Generator) -> Pixels:
     return sprite_of(colour * (1 + 0.1 * noise(rng, SIDE, 30)[..., None]), alpha)
 
 
+def varied(rng: np.random.Generator, sprite: Pixels) -> Pixels:
+    """Another of its kind: stretched, faded, lighter or darker, and now and then torn or folded to a sliver."""
+    height, width = sprite.shape[:2]
+    size = np.array([width, height]) * SIDE / max(width, height) * rng.lognormal(0, 0.25, 2)
+    sprite = cv2.resize(sprite, np.maximum(size, 8).astype(int).tolist(), interpolation=cv2.INTER_AREA)
+    if rng.uniform() < 0.3:
+        shape = cv2.resize(_strip(rng) if rng.uniform() < 0.4 else blob(rng, 0.3, 9), sprite.shape[1::-1])
+        if (torn := sprite[..., 3] * shape).sum() > 400 * 255:
+            sprite[..., 3] = torn
+    return recoloured(rng, sprite)
+
+
+def recoloured(rng: np.random.Generator, sprite: Pixels) -> Pixels:
+    bgr = sprite[..., :3].astype(np.float32) / 255
+    grey = bgr.mean(axis=2, keepdims=True)
+    bgr = np.clip(grey + (bgr - grey) * rng.uniform(0.35, 1.2), 0, 1) ** rng.lognormal(-0.1, 0.25)
+    return sprite_of(bgr * 255 * rng.lognormal(0, 0.04, 3), sprite[..., 3] / 255)
+
+
 def film_cutouts(samples: Iterable[BoxSample]) -> list[Pixels]:
     """Real film, cut along its outline."""
     sprites = []
@@ -120,6 +139,15 @@ def paste(canvas: Pixels, sprite: Pixels, x: int, y: int, shadow: float) -> None
     shade = 1 - shadow * cv2.blur(np.roll(alpha, (2, 2), (0, 1)), (3, 3)) ** 2
     under, cover = canvas[top:bottom, left:right], alpha[window][..., None]
     under[:] = under * shade[window][..., None] * (1 - cover) + sprite[window][..., :3] * cover
+
+
+def paste_between(canvas: Pixels, sprite: Pixels, corners: Floats, shadow: float) -> None:
+    """In perspective, with the sprite's corners on those pixels, clockwise from its top left."""
+    origin = np.floor(corners.min(axis=0)).astype(int) - 1
+    size = (np.ceil(corners.max(axis=0)).astype(int) - origin + 2).tolist()
+    source = np.array([[0, 0], [1, 0], [1, 1], [0, 1]]) * sprite.shape[1::-1] - 0.5
+    matrix = cv2.getPerspectiveTransform(source.astype(np.float32), (corners - origin).astype(np.float32))
+    paste(canvas, cv2.warpPerspective(sprite, matrix, size), origin[0], origin[1], shadow)
 
 
 def _cut(pixels: Pixels, mask: Pixels) -> list[Pixels]:

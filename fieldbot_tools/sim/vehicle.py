@@ -1,26 +1,46 @@
-"""The simulated machine's motion."""
+"""The simulated machine's motion, and what its odometry makes of it."""
 
 import math
 from dataclasses import replace
 
+import numpy as np
+
 from fieldbot_core.poses import Pose
+from fieldbot_core.settings import SimSettings
 from fieldbot_core.values import Drive
 
-_ACCEL_M_S2, _BRAKING_M_S2 = 1.5, 3.0
+_ACCEL_M_S2, _BRAKING_M_S2 = 1.5, 2.0
+_GRIP_M = 1.5
+"""The soil's grip changes over about this distance."""
+_SLIDE_PER_SLOPE = 0.2
+"""Downhill, for each metre driven and each unit of the slope's tangent."""
 
 
 class Vehicle:
-    """Follows the commanded arc with a first-order lag, and the commanded speed as fast as it can."""
+    """Follows the commanded arc with a first-order lag, and the commanded speed as fast as it can.
 
-    def __init__(self, pose: Pose, steering_lag_s: float) -> None:
-        self.pose = pose
-        self._lag_s = steering_lag_s
+    Odometry starts at zero. It counts the wheels' turns, so it knows nothing of slip, and its heading drifts.
+    """
+
+    def __init__(self, pose: Pose, sim: SimSettings, slope_rad: float = 0.0) -> None:
+        self.pose, self.odometry = pose, Pose(pose.stamp_s)
+        self._sim, self._slide = sim, -_SLIDE_PER_SLOPE * math.tan(slope_rad)
+        self._rng = np.random.default_rng([sim.seed, 4])
+        self._grip = np.zeros(2)
         self._curvature_per_m = 0.0
 
     def step(self, command: Drive, elapsed_s: float) -> None:
+        sim, speed = self._sim, self.odometry.speed_m_s
         self._curvature_per_m += (command.curvature_per_m - self._curvature_per_m) * (
-            1 - math.exp(-elapsed_s / self._lag_s)
+            1 - math.exp(-elapsed_s / sim.steering_lag_s)
         )
-        speed = self.pose.speed_m_s
         speed = min(max(command.speed_m_s, speed - _BRAKING_M_S2 * elapsed_s), speed + _ACCEL_M_S2 * elapsed_s)
-        self.pose = replace(self.pose, speed_m_s=speed, yaw_rate_rad_s=speed * self._curvature_per_m).after(elapsed_s)
+        kept = math.exp(-abs(speed) * elapsed_s / _GRIP_M)
+        self._grip = kept * self._grip + math.sqrt(1 - kept**2) * self._rng.standard_normal(2)
+        along, aside = (sim.slip * (self._grip / 2 + (1, 0))).tolist()
+        true_speed = speed * (1 - along)
+        pose = replace(self.pose, speed_m_s=true_speed, yaw_rate_rad_s=true_speed * self._curvature_per_m)
+        x_m, y_m = pose.after(elapsed_s).to_odom(np.array([0, (aside + self._slide) * true_speed * elapsed_s])).tolist()
+        self.pose = replace(pose.after(elapsed_s), x_m=x_m, y_m=y_m)
+        yaw_rate = pose.yaw_rate_rad_s + math.radians(sim.drift_deg_m) * speed
+        self.odometry = replace(self.odometry, speed_m_s=speed, yaw_rate_rad_s=yaw_rate).after(elapsed_s)

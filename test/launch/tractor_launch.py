@@ -19,7 +19,7 @@ def generate_test_description():
 
 class Running(Listening):
     def test_the_gate_sends_zeros_with_the_given_settings(self):
-        self.wait_for_nodes("/left", ["segmenter", "navigation", "gate"])
+        self.wait_for_nodes("/left", ["segmenter", "navigation", "people_detector", "gate"])
         command = self.first("/left/cmd_vel")
         assert (command.twist.linear.x, command.header.frame_id) == (0, "123")
 

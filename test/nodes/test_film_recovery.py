@@ -18,7 +18,7 @@ from fieldbot_perception.suppression import ious
 
 from support import DATA, DOWN, DOWN_MOUNT, littered_picture, needs_data, needs_ros
 
-PICKING_ONLY = DOWN_MOUNT | {"steering.enabled": False}
+PICKING_ONLY = DOWN_MOUNT | {"steering.enabled": False, "people.enabled": False}
 
 
 @needs_data
@@ -68,10 +68,10 @@ def test_the_tool_acts_only_through_the_engaged_gate_and_the_map_survives_a_kill
     machine.node.create_timer(0.1, send_boxes)
     machine.until(lambda: machine.next("film/map")[0].markers)
     assert not any(any(message.position) for message in machine.next("pick/valves", 10))
-    assert machine.heard["pick/target"] == []
+    assert not machine.heard["pick/target"]
 
     machine.heard["pick/valves"].clear()
-    machine.until(lambda: machine.engage().success)
+    machine.set_off()
     opened = machine.until(lambda: [message for message in machine.heard["pick/valves"] if any(message.position)])[0]
     assert [name for name, position in zip(opened.name, opened.position, strict=True) if position] == ["nozzle_6"]
     (target,) = machine.until(lambda: machine.heard["pick/target"])

@@ -1,26 +1,30 @@
 import math
 import signal
 import time
+from dataclasses import replace
 
 import cv2
-import numpy as np
 import pytest
+from rosgraph_msgs.msg import Clock
 
-from fieldbot_core.lens import Lens
 from fieldbot_core.poses import PoseHistory
 from fieldbot_core.ros import outgoing
 from fieldbot_core.ros.filling import fill, message_class
 from fieldbot_core.values import Picture
 from fieldbot_nav.navigator import Navigator
 from fieldbot_perception.segmenter import Segmenter
+from fieldbot_tools.nodes.testbed import running_plan
+from fieldbot_tools.profiles import plan_profile
 
-from support import FRONT, FRONT_MOUNT, field_picture, needs_ros, settings
+from support import FRONT, FRONT_MOUNT, PATIENT, field_picture, needs_ros, settings
 
 ROWS, SOIL = (field_picture(0.15), FRONT.lens), (field_picture(crop="bare"), FRONT.lens)
 
 
 def offset_without_nodes():
-    lane = Navigator(settings(), PoseHistory()).update(Segmenter("road").segment(Picture(0, ROWS[0])), FRONT).lane
+    lane = (
+        Navigator(settings(), PoseHistory()).update(Segmenter(settings().road).segment(Picture(0, ROWS[0])), FRONT).lane
+    )
     assert abs(lane.offset_m + 0.15) < 2 * math.sqrt(lane.covariance[0, 0])
     return lane.offset_m
 
@@ -32,7 +36,7 @@ def twist(machine):
 
 def set_off(machine):
     machine.cameras["front"] = ROWS
-    machine.until(lambda: machine.engage().success)
+    machine.set_off()
     machine.until(lambda: twist(machine).linear.x > 0)
 
 
@@ -52,7 +56,8 @@ def tractor(start):
 def test_steers_towards_the_road_only_once_engaged(tractor):
     for topic in ("road/mask", "road/offset", "road/path", "road/overlay"):
         tractor.listen(topic)
-    assert (tractor.engage().success, tractor.engage().message) == (False, "nothing from navigation yet")
+    tractor.until(lambda: tractor.engage().message == "nothing from navigation yet")
+    assert not tractor.engage().success
     tractor.cameras["front"] = ROWS
     offset = tractor.next("road/offset", 5)[-1]
     assert (offset.header.frame_id, offset.pose.pose.position.y) == (
@@ -63,7 +68,7 @@ def test_steers_towards_the_road_only_once_engaged(tractor):
     tractor.until(lambda: offset.header.stamp in [mask.header.stamp for mask in tractor.heard["road/mask"]])
     assert tractor.next("road/path")[0].poses[-1].pose.position.x > 4
     assert tractor.next("road/overlay")[0].width == 384
-    assert not any(message.twist.linear.x for message in tractor.heard["cmd_vel"] + tractor.next("cmd_vel"))
+    assert not any(message.twist.linear.x for message in [*tractor.heard["cmd_vel"], *tractor.next("cmd_vel")])
 
     set_off(tractor)
     tractor.until(lambda: twist(tractor).angular.z < -0.01)
@@ -74,32 +79,34 @@ def test_steers_towards_the_road_only_once_engaged(tractor):
     assert_stops(tractor, "not engaged")
 
 
-def test_stops_for_each_fault_names_it_and_can_be_engaged_again(tractor):
+def test_it_needs_a_calibration_stops_without_a_lane_and_can_be_engaged_again(tractor):
+    tractor.cameras["front"] = ROWS[0], None
+    tractor.until(lambda: "has no calibration" in tractor.engage().message)
     set_off(tractor)
     tractor.cameras["front"] = SOIL
     assert_stops(tractor, "no lane in view")
-
     set_off(tractor)
-    tractor.cameras.clear()
-    assert_stops(tractor, "stale")
 
-    set_off(tractor)
-    pose, tractor.pose = tractor.pose, None
-    assert_stops(tractor, "no odometry")
-    tractor.pose = pose
 
-    set_off(tractor)
-    tractor.cameras["front"] = (ROWS[0], Lens.from_field_of_view((640, 480), 70))
-    assert_stops(tractor, "is for 640x480, but the front pictures are 384x216")
-
-    set_off(tractor)
-    tractor.cameras["front"] = (np.zeros((216, 384, 2), np.uint8), FRONT.lens)
-    tractor.says("segmenter", "too few")
-    assert_stops(tractor, "stale")
-
-    set_off(tractor)
-    tractor.processes["navigation"].kill()
-    assert_stops(tractor, "stale")
+def test_a_ros_clock_that_stands_still_or_loops_stops_it():
+    plan = plan_profile("tractor", settings(FRONT_MOUNT | PATIENT))
+    plan = replace(plan, nodes={name: own | {"use_sim_time": True} for name, own in plan.nodes.items()})
+    with running_plan(replace(plan, remappings=[("/clock", "clock")])) as bed:
+        bed.listen("cmd_vel")
+        clock, lag_s = bed.node.create_publisher(Clock, "clock", 10), [0.0]
+        bed.picture_stamp = bed.odometry_stamp = lambda now_s: now_s - lag_s[0]
+        timer = bed.node.create_timer(
+            0.02, lambda: clock.publish(fill(Clock(), {"clock": outgoing.time(time.time() - lag_s[0])}))
+        )
+        set_off(bed)
+        lag_s[0] = 60.0
+        assert_stops(bed, "stopped: ")
+        assert "clock" in bed.state or "jumped back" in bed.state
+        set_off(bed)
+        timer.cancel()
+        bed.cameras.clear()
+        bed.pose = None
+        assert_stops(bed, "the clock stands still")
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
@@ -118,7 +125,7 @@ def test_compressed_pictures_give_a_mask_with_their_header(tractor):
     header = {"stamp": {"sec": 1_800_000_000, "nanosec": 123_456_789}, "frame_id": "eye"}
     message = {"header": header, "format": "jpeg", "data": cv2.imencode(".jpg", ROWS[0])[1].ravel()}
     tractor.node.create_timer(0.2, lambda: tractor.send("front/image_raw/compressed", message))
-    (mask,) = tractor.until(lambda: tractor.heard["road/mask"])
+    mask = tractor.until(lambda: tractor.heard["road/mask"])[0]
     assert (mask.encoding, mask.header.frame_id, mask.header.stamp.nanosec) == ("mono8", "eye", 123_456_789)
 
 

@@ -2,6 +2,7 @@
 
 import json
 
+import cv2
 import numpy as np
 import pytest
 
@@ -17,7 +18,7 @@ from fieldbot_perception.detector import Detector
 from fieldbot_perception.segmenter import Segmenter
 from fieldbot_tools.sim.scraps import mask_cutouts, paste, turned
 
-from support import DATA, ROOT, needs_data, rows, settings
+from support import CLEAR_SITE, DATA, ROOT, needs_data, rows, settings, site_photo
 
 pytestmark = needs_data
 
@@ -46,13 +47,13 @@ def test_one_lane_is_held_on_a_real_drive(fieldbot, tmp_path, drive, source, fra
 
 
 def test_road_reaches_its_mean_iou_and_keeps_it_under_shear(fieldbot):
-    scores = json.loads(fieldbot("eval", "road", DATA / "rows/crdld/val", "--json"))
+    scores = json.loads(fieldbot("eval", "road", DATA / "rows/crdld/val", "--json", "--backend", "openvino"))
     assert scores["mean_iou"] >= 0.80
     assert scores["mean_iou_sheared"] >= scores["mean_iou"] - 0.01
 
 
 def test_no_lane_is_reported_on_bare_soil_under_any_mount():
-    segmenter = Segmenter("road")
+    segmenter = Segmenter(settings().road)
     masks = [segmenter.segment(picture) for picture in unseen_soil()]
     for height_m, pitch_deg in [(0.9, 10), (1.0, 25), (1.7, 28), (1.5, 45), (2.5, 35), (2.0, 80)]:
         camera = Camera(
@@ -67,11 +68,47 @@ def test_film_reaches_its_ap50(fieldbot):
     assert json.loads(fieldbot("eval", "film", DATA / "film/taco_film/val", "--json"))["ap50"] >= 0.60
 
 
+def validation_scores(fieldbot, model, folders, *options):
+    pytest.importorskip("faster_coco_eval")
+    return json.loads(fieldbot("eval", model, *(DATA / folder for folder in folders), "--json", *options))
+
+
+def test_excavator_reaches_its_ap50(fieldbot):
+    assert (
+        validation_scores(fieldbot, "excavator", ["site/excavators_voc", "site/construction_machines_coco"])["ap50"]
+        >= 0.85
+    )
+
+
+def test_appliance_names_the_items_at_one_resolution(fieldbot):
+    scores = validation_scores(fieldbot, "appliance", ["appliances/product_photos_yolo"], "--long-side", 150)
+    assert scores["named_right"] >= 0.9
+
+
+@pytest.mark.xfail(strict=True, reason="a missed target: there are too few people to learn from")
+def test_people_reaches_its_ap50_and_finds_nearly_all_who_are_tall(fieldbot):
+    scores = validation_scores(fieldbot, "people", ["site/construction_safety_yolo", "site/coco_people_vehicles_yolo"])
+    assert scores["classes"]["person"]["ap50"] >= 0.55
+    assert scores["classes"]["person"]["tall_recall"] >= 0.95
+
+
+def test_a_video_of_a_site_replays_to_its_events(fieldbot, tmp_path):
+    video = cv2.VideoWriter(str(tmp_path / "site.mp4"), cv2.VideoWriter.fourcc(*"mp4v"), 2, (640, 480))
+    for pixels in [CLEAR_SITE] * 2 + [site_photo("excavator")] * 24:
+        video.write(pixels)
+    video.release()
+    options = ["--profile", "site_watch", "--set", "site.protected.bank=[[0, 0.4], [1, 0.4], [1, 1], [0, 1]]"]
+    fieldbot("replay", tmp_path / "site.mp4", "--out", tmp_path / "out", *options)
+    (event,) = map(json.loads, (tmp_path / "out/events.jsonl").read_text().splitlines())
+    assert (event["kind"], event["zone"], event["since_s"], event["stamp_s"]) == ("stays", "bank", 1, 11)
+    assert read_picture(tmp_path / "out" / event["snapshot"]).shape == (480, 640, 3)
+
+
 def test_lint_on_unseen_soil_is_seldom_taken_for_film():
     """Every real tuft once, at 3 to 9 cm. The tufts were seen in training; there are too few bolls to split."""
     tufts, detector, rng = (
         mask_cutouts(read_mask_set(DATA / "film/cotton_bolls")),
-        Detector("film"),
+        Detector(settings().film),
         np.random.default_rng(0),
     )
     alarms = 0
@@ -95,7 +132,7 @@ MISSED = pytest.mark.xfail(strict=True, reason="a missed target: pale leaves and
 
 @pytest.mark.parametrize("field", ["tilled", pytest.param("stony", marks=MISSED)])
 def test_film_raises_at_most_one_false_alarm_in_30_soil_pictures(field):
-    detector, pictures = Detector("film"), unseen_soil([field])
+    detector, pictures = Detector(settings().film), unseen_soil([field])
     alarms = sum(len(detector.detect(picture)) for picture in pictures)
     print(f"{alarms} false alarms in {len(pictures)} pictures of {field} soil")
     assert alarms <= len(pictures) / 30

@@ -1,6 +1,5 @@
 import json
 import math
-import shutil
 
 import cv2
 import numpy as np
@@ -24,9 +23,7 @@ FRONT_OPTIONS = as_options(FRONT_MOUNT | {"front.hfov_deg": 70})
 def simulated(tmp_path_factory):
     folder = tmp_path_factory.mktemp("simulated")
     simulate(
-        simulated_settings(
-            settings({"steering.speed_m_s": 1.5, "sim.length_m": 16, "sim.film_per_m2": 2, "film.min_score": 0.4})
-        ),
+        simulated_settings(settings({"steering.speed_m_s": 1.5, "sim.length_m": 16, "sim.film_per_m2": 2})),
         folder,
         record=True,
     )
@@ -58,8 +55,23 @@ def test_the_same_seed_gives_the_same_files(fieldbot, tmp_path):
         fieldbot("sim", "seedlings", "--seed", 3, "--set", "sim.length_m=1", "--out", tmp_path / name)
     assert all(
         (tmp_path / "a" / name).read_bytes() == (tmp_path / "b" / name).read_bytes()
-        for name in ("lane.csv", "track.csv", "report.html")
+        for name in ("lane.csv", "track.csv", "report.html", "summary.json", "run.mcap")
     )
+
+
+@pytest.mark.parametrize(("scenario", "length_m", "reason"), [("person", 12, "stop zone"), ("row_end", 10, "row ends")])
+def test_the_machine_stops_short_of_what_is_in_its_way(tmp_path, scenario, length_m, reason):
+    chosen = settings({"sim.scenario": scenario, "sim.length_m": length_m, "steering.speed_m_s": 2})
+    figures = simulate(simulated_settings(chosen), tmp_path, brief=True)
+    (stop,) = figures["stops"]
+    assert reason in stop["reason"]
+    assert 1 < figures["distance_m"] < length_m - chosen.vehicle.front_m
+
+
+def test_a_machine_that_drives_on_the_rows_is_seen_to_run_plants_over(tmp_path):
+    changes = {"sim.scenario": "seedlings", "sim.length_m": 0.5, "sim.start_heading_deg": 0, "people.enabled": False}
+    runs = [simulated_settings(settings(changes | {"sim.start_offset_m": offset_m})) for offset_m in (0, 0.3)]
+    assert [simulate(each, tmp_path, brief=True)["plants_run_over"] > 0 for each in runs] == [False, True]
 
 
 def test_a_recorded_drive_replays_to_the_same_lane_and_map(fieldbot, simulated, tmp_path):
@@ -81,6 +93,7 @@ def test_a_recorded_drive_replays_to_the_same_lane_and_map(fieldbot, simulated, 
         "/road/path",
         "/film/boxes",
         "/film/map",
+        "/people/boxes",
         "/planned/target",
     }
 
@@ -155,7 +168,5 @@ def test_overwriting_is_asked_for_and_spares_other_files(fieldbot, frames, tmp_p
 
 @pytest.mark.parametrize("name", ["cut.mcap", "cut.db3", "cut.bag", "cut.mp4"])
 def test_a_damaged_recording_is_refused_by_name(fieldbot, simulated, tmp_path, name):
-    shutil.copy(simulated / "run.mcap", tmp_path / name)
-    with (tmp_path / name).open("r+b") as file:
-        file.truncate(2000)
+    (tmp_path / name).write_bytes((simulated / "run.mcap").read_bytes()[:2000])
     assert name in fieldbot("replay", tmp_path / name, "--out", tmp_path / "out", *FRONT_OPTIONS, status=2)

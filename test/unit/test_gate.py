@@ -5,11 +5,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from fieldbot_core.poses import Pose
 from fieldbot_core.values import Drive, Halt, Valves
 from fieldbot_nav.pickup.gantry_motion import move
-from fieldbot_nav.safety.gate import NAVIGATION, PICKUP, SafetyGate
+from fieldbot_nav.safety.gate import NAVIGATION, ODOMETRY, PEOPLE, PICKUP, SafetyGate, State
 from fieldbot_nav.safety.limits import steering_angle
 from fieldbot_nav.safety.tool_gate import ToolGate
+from fieldbot_nav.safety.zones import Obstacle, Outlook
 
 from support import settings
 
@@ -19,21 +21,21 @@ ONE_OPEN, CLOSED = (True,) + (False,) * 11, (False,) * 12
 def engaged_gate(changes=None, sources=(NAVIGATION,)):
     gate = SafetyGate(settings(changes), sources)
     for source in sources:
-        gate.request(source, Drive(0, 1))
+        gate.receive(source, Drive(0, 1), 0)
     assert gate.engage(0) is None
     return gate
 
 
 def test_starts_disengaged():
     gate = SafetyGate(settings(), [NAVIGATION])
-    gate.request(NAVIGATION, Drive(0, 1))
+    gate.receive(NAVIGATION, Drive(0, 1), 0)
     assert gate.command(0.1).speed_m_s == 0
 
 
 def test_refuses_to_engage_without_a_lane_and_does_not_set_off_later():
     gate = SafetyGate(settings(), [NAVIGATION])
     assert gate.engage(0) == "nothing from navigation yet"
-    gate.request(NAVIGATION, Drive(0, 1))
+    gate.receive(NAVIGATION, Drive(0, 1), 0)
     assert gate.command(0.1).speed_m_s == 0
 
 
@@ -49,10 +51,10 @@ def test_refuses_to_engage_without_a_lane_and_does_not_set_off_later():
 def test_a_bad_request_stops_it_until_it_is_engaged_again(request_, reason):
     gate = engaged_gate()
     assert gate.command(0.1).speed_m_s > 0
-    gate.request(NAVIGATION, request_)
+    gate.receive(NAVIGATION, request_, 0.15)
     assert gate.command(0.2).speed_m_s == 0
     assert reason in gate.stop_reason
-    gate.request(NAVIGATION, Drive(0.3, 1))
+    gate.receive(NAVIGATION, Drive(0.3, 1), 0.3)
     assert gate.command(0.3).speed_m_s == 0
     assert gate.engage(0.3) is None
     assert gate.command(0.4).speed_m_s > 0
@@ -60,9 +62,9 @@ def test_a_bad_request_stops_it_until_it_is_engaged_again(request_, reason):
 
 def test_pickup_can_only_lower_the_speed():
     gate = engaged_gate({"vehicle.accel_m_s2": 100}, (NAVIGATION, PICKUP))
-    gate.request(PICKUP, Drive(0, 0.4))
+    gate.receive(PICKUP, Drive(0, 0.4), 0)
     assert gate.command(0.1).speed_m_s == 0.4
-    gate.request(PICKUP, Drive(0, 5))
+    gate.receive(PICKUP, Drive(0.1, 5), 0.1)
     assert gate.command(0.2).speed_m_s == 1
 
 
@@ -73,7 +75,7 @@ def test_pickup_can_only_lower_the_speed():
 def test_commands_keep_to_the_machines_limits(kind, wishes):
     gate, vehicle, last = engaged_gate({"vehicle.kind": kind}), settings().vehicle, Drive(0)
     for step, wish in enumerate(wishes, 1):
-        gate.request(NAVIGATION, Drive(step * 0.1, *wish))
+        gate.receive(NAVIGATION, Drive(step * 0.1, *wish), step * 0.1)
         command = gate.command(step * 0.1)
         now, before = (
             steering_angle(each, vehicle) if kind == "ackermann" else each.yaw_rate_rad_s for each in (command, last)
@@ -85,7 +87,7 @@ def test_commands_keep_to_the_machines_limits(kind, wishes):
 
 
 def test_valves_pass_only_while_engaged_and_close_when_their_sender_falls_silent():
-    gate = engaged_gate(sources=[PICKUP])
+    gate = engaged_gate({"gate.max_silence_s": 1}, [PICKUP])
     tool = ToolGate(settings(), gate)
     assert tool.request(Valves(0, ONE_OPEN), 0) == [Valves(0, ONE_OPEN)]
     assert tool.idle(0.1) == []
@@ -112,3 +114,89 @@ def test_a_command_beyond_the_tools_limits_stops_the_machine(command):
     gate = engaged_gate(sources=[PICKUP])
     assert ToolGate(settings(), gate).request(command, 0) == []
     assert "limits" in gate.stop_reason
+
+
+def test_someone_ahead_slows_the_machine_and_then_stops_it_and_its_tool_for_good():
+    chosen = settings({"vehicle.accel_m_s2": 100})
+    gate, states = SafetyGate(chosen, [NAVIGATION, PEOPLE]), []
+    for step, ahead_m in enumerate([20, 5, 1, *[20] * 15], 1):
+        now_s = step / 10
+        gate.receive(NAVIGATION, Drive(now_s, 1), now_s)
+        gate.receive(PEOPLE, Outlook(now_s, (Obstacle("a person", ahead_m, 0),)), now_s)
+        if step == 1:
+            gate.engage(now_s)
+        valves = ToolGate(chosen, gate).request(Valves(now_s, ONE_OPEN), now_s)
+        states.append((gate.command(now_s + 0.05).speed_m_s, gate.state, bool(valves)))
+    assert states[:2] == [(1, State.ENGAGED, True), (0.5, State.SLOWED, True)]
+    assert set(states[2:]) == {(0, State.STOPPED, False)}
+    assert (gate.reason, gate.engage(now_s + 0.05)) == ("a person is in the stop zone", None)
+
+
+def test_an_input_that_comes_too_seldom_is_refused():
+    gate = SafetyGate(settings(), [NAVIGATION])
+    for step in range(5):
+        gate.receive(NAVIGATION, Drive(step * 0.23, 1), step * 0.23)
+    assert gate.engage(4 * 0.23) == "navigation is too slow: under 5 Hz"
+
+
+def test_a_clock_that_jumps_back_stops_it_and_work_can_go_on_after():
+    gate = engaged_gate()
+    gate.command(0.1)
+    assert (gate.command(-60).speed_m_s, gate.reason) == (0, "the clock jumped back")
+    assert gate.engage(-60)
+    gate.receive(NAVIGATION, Drive(-59.9, 1), -59.9)
+    assert gate.engage(-59.9) is None
+
+
+def test_a_silent_emergency_stop_counts_as_pressed_if_it_has_a_heartbeat():
+    gate = SafetyGate(settings({"gate.estop_heartbeat": True}), [])
+    gate.emergency_stop(False, 0)
+    assert gate.engage(0) is None
+    assert not gate.permits(0.3)
+
+
+SOURCES = (NAVIGATION, PICKUP, PEOPLE, ODOMETRY)
+MISHAPS = ("silent", "repeated", "old", "future", "halt")
+EVENTS = st.one_of(
+    *[st.just(("engage", None))] * 2,
+    *[st.just(("nothing", None))] * 2,
+    st.tuples(st.sampled_from(MISHAPS), st.sampled_from(SOURCES)),
+    st.tuples(st.sampled_from(["estop", "override"]), st.booleans()),
+    st.tuples(st.sampled_from(["disengage", "person", "camera", "clock"]), st.none()),
+)
+
+
+@given(st.lists(st.tuples(EVENTS, st.integers(1, 8)), min_size=20, max_size=40))
+def test_nothing_moves_unless_it_is_engaged_and_every_input_has_been_good_since(events):
+    """Against a model that knows only when each input was last good. In the end, when all is well, it moves."""
+    gate = SafetyGate(settings(), SOURCES)
+    tool, now_s, allowed = ToolGate(settings(), gate), 100.0, False
+    switches, stamps, arrivals = {}, dict.fromkeys(SOURCES, -math.inf), dict.fromkeys(SOURCES, -math.inf)
+    for (kind, detail), steps in [*events, (("estop", False), 1), (("override", False), 30), (("engage", None), 2)]:
+        for _ in range(steps):
+            now_s += -50 if kind == "clock" else 0.05
+            for source in SOURCES:
+                mishap = kind if detail == source else None
+                stamp_s = {"repeated": stamps[source], "old": now_s - 0.6, "future": now_s + 0.2}.get(mishap, now_s)
+                near = (Obstacle("a person", 1, 0),) * (kind == "person")
+                value = {PEOPLE: Outlook(stamp_s, near), ODOMETRY: Pose(stamp_s)}.get(source, Drive(stamp_s, 1))
+                if mishap != "silent" and math.isfinite(stamp_s):
+                    gate.receive(source, Halt("no") if mishap == "halt" else value, now_s)
+                    if mishap != "halt" and stamp_s != stamps[source]:
+                        stamps[source], arrivals[source] = stamp_s, now_s
+            if kind in ("estop", "override"):
+                switches[kind] = detail
+                gate.emergency_stop(detail, now_s) if kind == "estop" else gate.override(detail)
+            elif kind == "camera":
+                gate.alarm("front", "black", now_s)
+            elif kind == "disengage":
+                gate.disengage()
+            elif kind == "engage":
+                allowed = gate.engage(now_s) is None or allowed
+            fresh = all(now_s - arrivals[each] <= 0.24 and -0.1 <= now_s - stamps[each] <= 0.5 for each in SOURCES)
+            allowed &= (
+                fresh and not any(switches.values()) and kind not in ("halt", "disengage", "person", "camera", "clock")
+            )
+            moves = gate.command(now_s).speed_m_s > 0, bool(tool.request(Valves(now_s, ONE_OPEN), now_s))
+            assert allowed or moves == (False, False)
+    assert moves == (True, True)

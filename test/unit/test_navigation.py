@@ -89,15 +89,18 @@ def test_a_standing_machine_does_not_grow_sure_of_a_bend():
     assert lanes[-1].covariance[2, 2] > 0.9 * lanes[0].covariance[2, 2]
 
 
-def drive(layout, changes=None, seconds=14, sees=lambda pose, mask: mask):
+def drive(layout, changes=None, seconds=14, sees=lambda pose, mask: mask, slope_deg=0):
     """The closed loop on perfect masks, from 15 cm and 5° off. Returns the poses and the gate."""
-    chosen, poses = settings({"steering.speed_m_s": 1.5} | (changes or {})), PoseHistory()
+    chosen, poses = (
+        settings({"steering.speed_m_s": 1.5, "sim.slip": 0, "sim.drift_deg_m": 0} | (changes or {})),
+        PoseHistory(),
+    )
     navigator, gate = Navigator(chosen, poses), SafetyGate(chosen, [NAVIGATION])
-    vehicle, track = Vehicle(Pose(0, 0, 0.15, math.radians(5)), 0.2), []
+    vehicle, track = Vehicle(Pose(0, 0, 0.15, math.radians(5)), chosen.sim, math.radians(slope_deg)), []
     for step in range(seconds * 10):
         pose = vehicle.pose
-        poses.add(pose)
-        gate.request(NAVIGATION, navigator.update(sees(pose, true_mask(pose, layout)), FRONT).request)
+        poses.add(vehicle.odometry)
+        gate.receive(NAVIGATION, navigator.update(sees(pose, true_mask(pose, layout)), FRONT).request, pose.stamp_s)
         if step == 0:
             assert gate.engage(0) is None
         vehicle.step(gate.command(pose.stamp_s), 0.1)
@@ -111,6 +114,11 @@ def test_the_machine_settles_on_the_line(kind, sway_m):
     layout = Layout(SPACING_M, sway_m=sway_m)
     track, _ = drive(layout, {"vehicle.kind": kind})
     assert max(abs(pose.y_m - layout.centre_y(pose.x_m)) for pose in track if pose.x_m > 10) < 0.02
+
+
+def test_sliding_down_a_slope_is_learned_and_steered_against():
+    track, _ = drive(Layout(SPACING_M), seconds=20, slope_deg=8)
+    assert max(abs(pose.y_m) for pose in track[-30:]) < 0.015
 
 
 def test_the_implement_is_what_follows_the_line():

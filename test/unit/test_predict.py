@@ -14,7 +14,7 @@ from fieldbot_perception.bundle import SHIPPED, load_bundle, shipped_names
 from fieldbot_perception.detector import Detector
 from fieldbot_perception.suppression import ious
 
-from support import field_picture, littered_picture
+from support import field_picture, littered_picture, settings
 
 
 @pytest.fixture
@@ -42,7 +42,9 @@ def test_boxes_are_in_the_pictures_pixels(fieldbot, tmp_path):
 
 def test_a_detector_can_run_at_another_size():
     pixels, truth = littered_picture()
-    usual, larger = (Detector("film", input_px=side).detect(Picture(0, pixels)) for side in (None, 576))
+    usual, larger = (
+        Detector(settings({"film.input_px": side}).film).detect(Picture(0, pixels)) for side in (None, 576)
+    )
     assert usual.scores[0] != larger.scores[0]
     assert ious(larger.corners[:1], truth).max() > 0.6
 

@@ -1,25 +1,32 @@
 """A few steps on tiny generated sets: the machinery, not the accuracy."""
 
 import json
+import os
+import subprocess
+import sys
 
 import numpy as np
 import pytest
 
 torch = pytest.importorskip("torch")
 
+from torch.utils.data import default_collate
+
 from fieldbot_core.errors import InputError
 from fieldbot_core.pictures import write_picture
 from fieldbot_perception.backends.onnx_runtime import OnnxRuntime
 from fieldbot_perception.bundle import load_bundle
 from fieldbot_perception.models.backbones import BACKBONES
+from fieldbot_perception.models.building import build_network
 from fieldbot_perception.models.faster_rcnn import FasterRcnn
 from fieldbot_perception.models.road import ROAD_NETWORKS
 from fieldbot_perception.training.recipe import Source, load_recipe, recipe_names
 from fieldbot_perception.training.road_task import road_loss
+from fieldbot_perception.training.sources import BoxSources, MaskSources
 from fieldbot_perception.training.tasks import make_task
 from fieldbot_tools import training
 
-from support import as_options, rows
+from support import as_options, needs_data, rows
 
 SMALL = {
     "input_size": "[64, 64]",
@@ -29,6 +36,7 @@ SMALL = {
     "half_precision": "false",
     "holdout": 0.2,
 }
+QUICK = {"batch_size": 2, "epoch_size": 6, "optimiser.kind": "adamw", "optimiser.learning_rate": 0.0005}
 
 
 @pytest.fixture
@@ -61,9 +69,29 @@ def losses(run):
 
 
 @pytest.mark.parametrize("name", recipe_names())
-def test_every_shipped_recipe_loads_and_keeps_its_test_set_out_of_training(name):
+@needs_data
+def test_every_shipped_recipe_keeps_its_test_pictures_out_of_training(name, tmp_path):
     recipe = load_recipe(name)
-    assert not {source.path for source in recipe.train} & {source.path for source in recipe.test}
+    sources = (MaskSources if recipe.task == "road" else BoxSources)(recipe.model_copy(update={"test": []}), tmp_path)
+    tested = {sample.picture for source in recipe.test for sample in sources.tested(source)}
+    plain = [source.model_copy(update={"taught": False}) for source in recipe.train if not source.generate]
+    assert tested
+    assert not tested & {sample.picture for source in plain for part in sources.split(source) for sample in part}
+
+
+@pytest.mark.parametrize("name", recipe_names())
+def test_every_shipped_recipe_builds_its_network(name):
+    recipe = load_recipe(name)
+    assert any(weight.requires_grad for weight in build_network(recipe, recipe, pretrained=False).parameters())
+
+
+def test_a_picture_that_is_scored_is_not_trained_on_under_another_name(stripes, tmp_path):
+    noise = np.random.default_rng(0).integers(0, 255, (16, 16, 3), np.uint8).repeat(4, 0).repeat(4, 1)
+    write_picture(stripes / "images/3.png", noise)
+    write_picture(tmp_path / "test/copy.jpg", noise[:, ::-1].repeat(2, 1))
+    recipe = load_recipe("road", {"test": [Source(path=str(tmp_path / "test"), negative=True)]})
+    used = MaskSources(recipe, tmp_path).split(Source(path=str(stripes)))
+    assert sorted(sample.picture.stem for part in used for sample in part) == list("0124567")
 
 
 def test_the_paper_recipe_has_the_papers_schedule():
@@ -97,7 +125,10 @@ def test_faster_rcnn_takes_every_backbone_at_stride_16_with_15_anchors(trunk):
 
 
 def test_a_road_run_learns_resumes_exactly_and_exports(fieldbot, stripes, tmp_path, monkeypatch):
-    command = ("train", "road", "--data", stripes, "--test", stripes, *as_options(SMALL))
+    test = tmp_path / "test"
+    write_picture(test / "images/0.png", np.tri(64, dtype=np.uint8) * 99)
+    write_picture(test / "masks/0.png", np.tri(64, dtype=np.uint8) * 255)
+    command = ("train", "road", "--data", stripes, "--test", test, *as_options(SMALL))
     fieldbot(*command, "--out", tmp_path / "whole")
     with monkeypatch.context() as patch:
         patch.setattr(training, "_write_curves", lambda *_: (_ for _ in ()).throw(OSError("power cut")))
@@ -110,8 +141,8 @@ def test_a_road_run_learns_resumes_exactly_and_exports(fieldbot, stripes, tmp_pa
     assert losses(tmp_path / "whole")[-1] < losses(tmp_path / "whole")[0]
     assert whole.manifest.sha256 == cut.manifest.sha256
     assert str(tmp_path) not in whole.manifest.model_dump_json()
-    scores = json.loads(fieldbot("eval", whole.folder, stripes, "--json"))
-    assert scores["mean_iou"] == pytest.approx(whole.manifest.scores["set"]["mean_iou"], abs=1e-4)
+    scores = json.loads(fieldbot("eval", whole.folder, test, "--json"))
+    assert scores["mean_iou"] == pytest.approx(whole.manifest.scores["test"]["mean_iou"], abs=1e-4)
 
 
 @pytest.mark.parametrize(
@@ -119,8 +150,8 @@ def test_a_road_run_learns_resumes_exactly_and_exports(fieldbot, stripes, tmp_pa
     [
         ("[30, 8,", "[null, 8,", "annotations.0.bbox.0"),
         ('"image_id": 2', '"image_id": 99', "annotations.2 names an image"),
-        ("film_like", "other", "no category named film; it has bag"),
-        ('"0.png"', '"0.png", "width": 50, "height": 96', "0.png is 96x96 when upright, but its labels are for 50x96"),
+        ("film_like", "other", "no label named film; it has bag"),
+        ('"0.png"', '"0.png", "width": 50, "height": 96', "0.png is 96x96 when upright, but"),
     ],
 )
 def test_faulty_labels_are_refused_with_the_cause(fieldbot, squares, old, new, message):
@@ -151,6 +182,8 @@ def test_masks_of_zeros_and_ones_are_refused(fieldbot, stripes):
         ("film", {"trunk": "mobilenetv3_small_050", "crop_px": 96}),
         ("film-paper", {"trunk": "squeezenet", "batch_size": 2, "epoch_size": 8}),
         ("film-frozen", {"trunk": "resnet34", "epoch_size": 12}),
+        ("people-paper", {"trunk": "hrnet_w18_small", "class_map.person": "[bag]", **QUICK}),
+        ("excavator-paper", {"input_size": "[300, 300]", "class_map.excavator": "[bag]", **QUICK}),
     ],
 )
 def test_a_detector_learns_exports_and_is_scored(fieldbot, squares, tmp_path, recipe, changes):
@@ -158,13 +191,80 @@ def test_a_detector_learns_exports_and_is_scored(fieldbot, squares, tmp_path, re
     fieldbot("train", recipe, "--data", squares, "--out", tmp_path / "run", *options)
     assert losses(tmp_path / "run")[-1] < losses(tmp_path / "run")[0]
 
-    extras = ["--grid"] if recipe == "film" else ["--feature-maps"]
+    extras = ["--feature-maps"] if recipe.startswith("film-") else ["--grid"]
     scores = json.loads(
         fieldbot("eval", tmp_path / "run/bundle", squares, "--json", "--out", tmp_path / "eval", *extras)
     )
     assert {"ap", "ap50", "precision_75", "recall_75", "f1_75"} <= set(scores)
     assert (tmp_path / "eval/box_sizes.png").exists()
-    if recipe == "film":
+    if "--grid" in extras:
         assert scores["grid"]["keep 0.3 drop 0.9"].keys() == {"ap50", "f1_75"}
     else:
         assert sorted(file.stem for file in (tmp_path / "eval/feature_maps").iterdir()) == ["conv1", "layer1", "layer3"]
+
+
+def test_four_steps_train_the_rpn_and_the_detector_in_turn(squares, tmp_path):
+    changes = {
+        "trunk": "squeezenet",
+        "pretrained": False,
+        "input_size": (96, 96),
+        "anchor_sizes": [32],
+        "step_epochs": 1,
+    }
+    changes |= {"train": [Source(path=str(squares))], "test": [], "class_map.tv": ["bag"]}
+    task, learning = make_task(load_recipe("appliance-paper", changes), tmp_path), []
+    batch = default_collate([task.example(np.random.default_rng(seed)) for seed in range(2)])
+    for done in range(4):
+        task.begin_epoch(done)
+        task.network.train().zero_grad()
+        task.loss(*batch).backward()
+        learning.append(
+            {name.split(".")[0] for name, weight in task.network.named_parameters() if weight.grad is not None}
+        )
+    assert learning == [{"trunk", "neck", "rpn"}, {"trunk", "neck", "heads"}, {"rpn"}, {"heads"}]
+
+
+def test_the_appliance_papers_model_learns_with_mining(fieldbot, squares, tmp_path):
+    changes = {
+        "input_size": "[96, 96]",
+        "pretrained": "false",
+        "trunk": "vgg16",
+        "frozen_trunk": "true",
+        "step_epochs": 2,
+    }
+    changes |= {"anchor_sizes": "[32]", "epochs": 9, "mining.after_epochs": "[8]", "mining.min_score": 0.001}
+    options = as_options(SMALL | QUICK | changes | {"classes": "[fridge]", "epoch_size": 4})
+    printed = fieldbot(
+        "train", "appliance-paper", "--data", squares, "--map", "bag=fridge", "--out", tmp_path / "run", *options
+    )
+    first, second, third, *_, last, _ = losses(tmp_path / "run")
+    assert second < first
+    assert last < third
+    assert f"mined {len(np.load(tmp_path / 'run/mined-8.npy'))} hard negatives" in printed
+
+
+def test_fine_tuning_needs_no_recipe_and_prints_before_and_after(fieldbot, stripes, tmp_path):
+    printed = fieldbot("train", "--from", "road", "--data", stripes, "--out", tmp_path / "run", *as_options(SMALL))
+    before, after = map(float, next(line for line in printed.splitlines() if line.startswith(" held out")).split()[-2:])
+    assert after > before
+
+
+def test_two_processes_under_torchrun_train_one_model(stripes, tmp_path):
+    launch = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2", "--master-addr=127.0.0.1"]
+    command = [
+        "-m",
+        "fieldbot_tools",
+        "train",
+        "road",
+        "--data",
+        stripes,
+        "--out",
+        tmp_path / "run",
+        *as_options(SMALL),
+    ]
+    environment = os.environ | {"GLOO_SOCKET_IFNAME": "lo", "CUDA_VISIBLE_DEVICES": ""}
+    port = f"--master-port={20000 + os.getpid() % 10000}"
+    result = subprocess.run([*launch, port, *command], env=environment, capture_output=True, text=True, timeout=300)
+    assert result.returncode == 0, result.stderr
+    assert result.stdout.count("epoch 3:") == result.stdout.count("difference from torch") == 1
+    assert losses(tmp_path / "run")[-1] < losses(tmp_path / "run")[0]

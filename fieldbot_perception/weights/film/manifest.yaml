@@ -3,10 +3,26 @@ task: detector
 network: small
 classes:
 - film
+class_map: {}
 input_size:
 - 416
 - 416
+any_way_up: true
+thresholds:
+  score: 0.45
+  keep_iou: 0.3
+  drop_iou: 0.6
+architecture:
+  light_decoder: false
+  trunk: mobilenetv3_large_100.ra_in1k
+  anchor_sizes:
+  - 32
+  - 64
+  - 128
+  - 256
+  - 512
 keeps_aspect: true
+padded: false
 normalisation:
   mean:
   - 0.485
@@ -16,25 +32,21 @@ normalisation:
   - 0.229
   - 0.224
   - 0.225
-thresholds:
-  score: 0.5
-  keep_iou: 0.3
-  drop_iou: 0.6
-sha256: 78cb77e449f90ecd92a3cf9bff89934a82ea50b72322204a5724039336a9574b
+sha256: 23814e6a99c8c9a4d00f92596514963294179045c1a5746b4488a18237af32a5
 scores:
   film/taco_film/val:
     pictures: 96.0
-    min_score: 0.5
-    ap: 0.2926
-    ap50: 0.682
-    ap75: 0.2055
-    precision: 0.7544
-    recall: 0.6056
-    f1: 0.6719
-    false_alarms: 14.0
-    precision_75: 0.6491
+    min_score: 0.45
+    ap: 0.2362
+    ap50: 0.6069
+    ap75: 0.1074
+    precision: 0.6984
+    recall: 0.6197
+    f1: 0.6567
+    false_alarms: 19.0
+    precision_75: 0.5692
     recall_75: 0.5211
-    f1_75: 0.5781
+    f1_75: 0.5441
 pretrained: mobilenetv3_large_100.ra_in1k (timm; ImageNet)
 training_data:
 - name: generated on film/soil_residue_1m without Ritzville6*
@@ -53,7 +65,7 @@ training_data:
     (TACO, Proença and Simões)
 - name: generated on film/soil_residue_1m without Ritzville6*
   kind: simulated
-  count: 1440
+  count: 2940
   licence: 'Apache-2.0; cut-outs as for TACO; soil (AgAID Hackathon 2025), lint (cotton_seg_ros),
     plants and stones (CRDLD): none stated'
 - name: rows/crdld/train

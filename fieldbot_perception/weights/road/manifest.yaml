@@ -3,10 +3,25 @@ task: road
 network: quarter-unet
 classes:
 - road
+class_map: {}
 input_size:
 - 160
 - 112
+thresholds:
+  score: 0.55
+  keep_iou: 0.5
+  drop_iou: 0.5
+architecture:
+  light_decoder: true
+  trunk: null
+  anchor_sizes:
+  - 32
+  - 64
+  - 128
+  - 256
+  - 512
 keeps_aspect: false
+padded: false
 normalisation:
   mean:
   - 0.485
@@ -16,11 +31,7 @@ normalisation:
   - 0.229
   - 0.224
   - 0.225
-thresholds:
-  score: 0.55
-  keep_iou: 0.5
-  drop_iou: 0.5
-sha256: bf73fbd30f2940e161cae4f25039cb0df73184018697b88ac388a3bf187f0f73
+sha256: e544a445a70225882323a0eaa21fb17e081024b1c8d6de586dbfe8aa346d0534
 scores:
   rows/crdld/val:
     pictures: 118.0

@@ -1,4 +1,4 @@
-"""bfloat16, where the hardware has it: emulated, it is many times slower than single precision."""
+"""What the hardware offers. Emulated, bfloat16 is many times slower than single precision."""
 
 import torch
 
@@ -9,3 +9,8 @@ def half_precision(device: torch.device, wanted: bool) -> torch.autocast:
     else:
         available = device.type == "cpu" and any(map(torch.cpu.get_capabilities().get, ("avx512_bf16", "amx_bf16")))
     return torch.autocast(device.type, torch.bfloat16, enabled=wanted and available)
+
+
+def is_cpu_only() -> bool:
+    """Accelerate joins the processes of `torchrun` on CPUs only when it is told that there is nothing else."""
+    return not torch.accelerator.is_available()

@@ -1,0 +1,1 @@
+"""What a fixed camera watches: a work site, or a disassembly line."""

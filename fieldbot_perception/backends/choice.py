@@ -1,0 +1,38 @@
+"""Opens the backend that was asked for, or fails. None stands in for another."""
+
+from collections.abc import Callable
+from typing import Protocol
+
+from fieldbot_core.errors import InputError
+from fieldbot_core.settings import BackendName
+from fieldbot_core.values import Floats
+from fieldbot_perception.bundle import Bundle
+
+
+class Backend(Protocol):
+    name: str
+    outputs: list[str]
+
+    def __call__(self, planes: Floats) -> list[Floats]:
+        """The outputs for one picture."""
+
+
+Opener = Callable[[Bundle, BackendName, int], Backend]
+
+
+def open_backend(bundle: Bundle, name: BackendName, threads: int) -> Backend:
+    """Each library is imported only when it is chosen: together they would cost seconds and hundreds of megabytes."""
+    try:
+        if name == "openvino":
+            from fieldbot_perception.backends.open_vino import OpenVino
+
+            return OpenVino(bundle, threads)
+        if name == "torch":
+            from fieldbot_perception.backends.eager_torch import EagerTorch
+
+            return EagerTorch(bundle, threads)
+        from fieldbot_perception.backends.onnx_runtime import OnnxRuntime
+
+        return OnnxRuntime(bundle, threads, name)
+    except ModuleNotFoundError as error:
+        raise InputError(f"the backend {name} needs the package {error.name}; install it, or choose another") from error

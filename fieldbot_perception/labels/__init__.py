@@ -1,0 +1,1 @@
+"""Readers of labelled pictures, as labelling tools save them."""

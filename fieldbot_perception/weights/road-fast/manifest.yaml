@@ -1,0 +1,63 @@
+format_version: 1
+task: road
+network: quarter-unet
+classes:
+- road
+class_map: {}
+input_size:
+- 96
+- 64
+any_way_up: false
+thresholds:
+  score: 0.55
+  keep_iou: 0.5
+  drop_iou: 0.5
+architecture:
+  light_decoder: true
+  trunk: null
+  anchor_sizes:
+  - 32
+  - 64
+  - 128
+  - 256
+  - 512
+keeps_aspect: false
+padded: false
+normalisation:
+  mean:
+  - 0.485
+  - 0.456
+  - 0.406
+  std:
+  - 0.229
+  - 0.224
+  - 0.225
+sha256: 1d2fe483eef7472177b44fc65309a52563f3cf5fe5f1ad79d11e2516a3acb862
+scores:
+  rows/crdld/val:
+    pictures: 118.0
+    mean_iou: 0.7907
+    mean_iou_sheared: 0.7786
+pretrained: null
+training_data:
+- name: rows/crdld/train
+  kind: stand-in
+  count: 723
+  licence: none stated (CRDLD v1, de Silva et al., University of Lincoln)
+- name: rows/crdld_later_growth/train
+  kind: stand-in
+  count: 209
+  licence: none stated (CRDLD v2, de Silva et al., University of Lincoln)
+- name: generated on film/soil_residue_1m without Ritzville6*
+  kind: simulated
+  count: 3940
+  licence: 'Apache-2.0; soil photos: none stated (AgAID Hackathon 2025)'
+- name: film/soil_residue_1m without Ritzville6*
+  kind: real
+  count: 27
+  licence: none stated (AgAID Hackathon 2025)
+- name: film/taco_film/train
+  kind: real
+  count: 424
+  licence: by picture ODbL (OpenLitterMap), CC or none stated; export CC BY 4.0 
+    (TACO, Proença and Simões)

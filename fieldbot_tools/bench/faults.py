@@ -1,0 +1,158 @@
+"""Faults that must stop the machine, put to the real nodes of `film_recovery`, and the time until the zero command."""
+
+import math
+import resource
+import signal
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from fieldbot_core.config import changed
+from fieldbot_core.lens import Lens
+from fieldbot_core.poses import Pose
+from fieldbot_core.settings import Settings
+from fieldbot_tools.bench.scene import view
+from fieldbot_tools.nodes.testbed import Testbed, running
+from fieldbot_tools.sim.scenarios import simulated_settings
+
+
+class FaultBench:
+    def __init__(self, bed: Testbed, settings: Settings) -> None:
+        self.bed = bed
+        self._good = {name: view(name, settings) for name in ("front", "down")}
+        self.with_person = view("front", settings, person_m=settings.vehicle.front_m + 2)[0]
+        self._zero_s: float | None = None
+        bed.listen("cmd_vel", callback=self._on_command)
+        bed.listen("pick/valves")
+        self.mend()
+
+    def mend(self) -> None:
+        """Also starts the nodes that have ended."""
+        bed = self.bed
+        bed.cameras, bed.pose, bed.noisy = dict(self._good), Pose(0), True
+        bed.picture_stamp = bed.odometry_stamp = float
+        for topic in ("estop", "override"):
+            bed.send(topic, {"data": False})
+        for name, process in bed.processes.items():
+            if process.poll() is not None:
+                bed.restart(name)
+            process.send_signal(signal.SIGCONT)
+        self.limit_files(resource.RLIM_INFINITY)
+
+    def drive(self) -> None:
+        self.bed.set_off()
+        self.bed.until(lambda: self._zero_s is None)
+
+    def time_to_zero_s(self, fault: "Fault") -> float:
+        start_s = time.monotonic()
+        fault.inject(self)
+        return (self.bed.until(lambda: self._zero_s) or 0) - start_s
+
+    def show(self, pixels: Any = None, lens: Any = None, camera: str = "front") -> None:
+        """A number stands for a picture of that one brightness."""
+        good_pixels, good_lens = self._good[camera]
+        if isinstance(pixels, int):
+            pixels = np.full_like(good_pixels, pixels)
+        self.bed.cameras[camera] = good_pixels if pixels is None else pixels, lens or good_lens
+
+    def limit_files(self, size: int) -> None:
+        """To the pickup node, a limit of zero is a full disk."""
+        resource.prlimit(self.bed.processes["pickup"].pid, resource.RLIMIT_FSIZE, (size, resource.RLIM_INFINITY))
+
+    def _on_command(self, message: Any) -> None:
+        self._zero_s = None if message.twist.linear.x else self._zero_s or time.monotonic()
+
+
+@dataclass(frozen=True)
+class Fault:
+    inject: Callable[[FaultBench], object]
+    words: tuple[str, ...]
+    """The gate's reason has one of these."""
+
+
+def _set(name: str, value: object) -> Callable[[FaultBench], None]:
+    return lambda bench: setattr(bench.bed, name, value)
+
+
+def _signal(name: str, number: int, bench: FaultBench) -> None:
+    bench.bed.processes[name].send_signal(number)
+
+
+def _zero_calibration(bench: FaultBench) -> None:
+    bench.bed.cameras["front"] = bench.bed.cameras["front"][0], None
+    bench.bed.send("front/camera_info", {})
+
+
+def _fill_disk(bench: FaultBench) -> None:
+    """The map is written only when it changes, as it does on the move."""
+    bench.limit_files(0)
+    bench.bed.pose = Pose(time.time(), speed_m_s=0.2)
+
+
+_SILENT = {
+    "segmenter": "navigation",
+    "navigation": "navigation",
+    "film_detector": "pickup",
+    "pickup": "pickup",
+    "people_detector": "people",
+}
+FAULTS = {
+    "front camera silent": Fault(lambda bench: bench.bed.cameras.pop("front"), ("check the front camera",)),
+    "down camera silent": Fault(lambda bench: bench.bed.cameras.pop("down"), ("check the down camera",)),
+    "camera frozen": Fault(_set("noisy", False), ("is frozen",)),
+    "camera black": Fault(lambda bench: bench.show(0), ("front camera is black",)),
+    "camera blinded": Fault(lambda bench: bench.show(255, camera="down"), ("down camera is blinded",)),
+    "camera changes size": Fault(lambda bench: bench.show(bench.with_person[::2, ::2].copy()), ("its size", "224x168")),
+    "stamps zero": Fault(_set("picture_stamp", lambda _: 0), ("stamps that are zero",)),
+    "stamps in the future": Fault(_set("picture_stamp", lambda now_s: now_s + 5), ("from the future",)),
+    "stamps from another clock": Fault(_set("picture_stamp", lambda now_s: now_s % 1000 + 1), ("another clock",)),
+    "odometry silent": Fault(_set("pose", None), ("odometry",)),
+    "odometry late": Fault(_set("odometry_stamp", lambda now_s: now_s - 4), ("odometry",)),
+    "odometry jumps": Fault(_set("pose", Pose(0, 0, 3)), ("odometry jumped",)),
+    "odometry NaN": Fault(_set("pose", Pose(0, math.nan)), ("not a finite number",)),
+    "calibration all zero": Fault(_zero_calibration, ("focal length is zero",)),
+    "calibration for another size": Fault(
+        lambda bench: bench.show(lens=Lens.from_field_of_view((640, 480), 70)), ("is for 640x480",)
+    ),
+    "malformed picture": Fault(lambda bench: bench.show(np.zeros((336, 448, 2), np.uint8)), ("too few",)),
+    "malformed boxes": Fault(lambda bench: bench.bed.send("people/boxes", {"width": 3}), ("a box cloud must",)),
+    "inference hangs": Fault(partial(_signal, "segmenter", signal.SIGSTOP), ("navigation is stale",)),
+    "full disk": Fault(_fill_disk, ("cannot write the film map",)),
+    "emergency stop": Fault(lambda bench: bench.bed.send("estop", {"data": True}), ("emergency stop",)),
+    "operator takes over": Fault(lambda bench: bench.bed.send("override", {"data": True}), ("taken over",)),
+    "a person": Fault(lambda bench: bench.show(bench.with_person), ("a person is in the stop zone",)),
+    **{
+        f"{name} killed": Fault(partial(_signal, name, signal.SIGKILL), (f"{source} is stale",))
+        for name, source in _SILENT.items()
+    },
+    "Ctrl-C": Fault(partial(_signal, "gate", signal.SIGINT), ("shutting down",)),
+    "SIGTERM": Fault(partial(_signal, "gate", signal.SIGTERM), ("shutting down",)),
+}
+
+
+@contextmanager
+def fault_bench(settings: Settings, camera_hz: float) -> Iterator[FaultBench]:
+    with tempfile.TemporaryDirectory() as folder:
+        settings = changed(simulated_settings(settings), "pickup", map_folder=folder)
+        with running("film_recovery", settings, camera_hz) as bed:
+            yield FaultBench(bed, settings)
+
+
+def fault_times(settings: Settings, repeats: int) -> Iterator[dict[str, Any]]:
+    with fault_bench(settings, 30) as bench:
+        for name, fault in FAULTS.items():
+            times_s = []
+            for repeat in range(repeats):
+                while bench.bed.state != "engaged":
+                    bench.mend()
+                    bench.drive()
+                    bench.bed.wait(0.3 + 0.1 * repeat / repeats)  # At different points between two pictures.
+                times_s.append(bench.time_to_zero_s(fault))
+                bench.bed.wait(1 if "shutting down" in fault.words else 0.1)
+            yield {"fault": name, "longest ms": round(1000 * max(times_s)), "the gate says": bench.bed.state[:110]}

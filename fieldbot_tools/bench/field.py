@@ -1,0 +1,55 @@
+"""Many simulated drives: the driving scenarios, and approaches to a person."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from fieldbot_core.config import changed
+from fieldbot_core.settings import Settings
+from fieldbot_tools.tuning import drive
+
+DRIVING = ("seedlings", "canopy", "stubble", "curve", "gaps", "weeds", "shadows", "slope", "row_end")
+START = {"sim.length_m": 25, "sim.start_offset_m": 0.05, "sim.start_heading_deg": 2, "sim.seed": 1}
+"""With all wheels between the rows."""
+
+
+def driving_scores(
+    client: Any, settings: Settings, scenarios: Sequence[str], speeds: Sequence[float], seeds: int
+) -> Iterator[dict[str, Any]]:
+    tasks = {(name, speed): _submit(client, settings, name, speed, seeds) for name in scenarios for speed in speeds}
+    for (name, speed), futures in tasks.items():
+        runs = client.gather(futures)
+        errors_cm = [100 * run["cross_track_p95_m"] for run in runs if run["cross_track_p95_m"] is not None] or [np.nan]
+        yield {
+            "scenario": name,
+            "m/s": speed,
+            "driven m": round(sum(run["distance_m"] for run in runs)),
+            "p95 cm, median run": round(float(np.median(errors_cm)), 1),
+            "worst run": round(max(errors_cm), 1),
+            "runs over 3 cm": sum(error >= 3 for error in errors_cm),
+            **{key: sum(run[key] for run in runs) for key in ("lane_changes", "plants_run_over", "needless_stops")},
+            "reasons": "; ".join({stop["reason"][:40] for run in runs for stop in run["stops"] if not stop["needed"]}),
+        }
+
+
+def approach_scores(client: Any, settings: Settings, speed_m_s: float, count: int) -> dict[str, Any]:
+    """An approach counts only if the machine set off, and then stopped for the person."""
+    runs = client.gather(_submit(client, settings, "person", speed_m_s, count))
+    gaps = [run["person_gap_m"] for run in runs if any(stop["needed"] for stop in run["stops"])]
+    return {
+        "approaches": count,
+        "stopped short": sum(gap > 0 for gap in gaps),
+        "never set off": sum(not run["distance_m"] for run in runs),
+        "smallest gap m": min(gaps, default=None),
+        "median gap m": float(np.median(gaps)) if gaps else None,
+        "failed seeds": [settings.sim.seed + index for index, run in enumerate(runs) if run["person_gap_m"] <= 0],
+    }
+
+
+def _submit(client: Any, settings: Settings, scenario: str, speed_m_s: float, seeds: int) -> list[Any]:
+    settings = changed(settings, "steering", speed_m_s=speed_m_s)
+    return [
+        client.submit(drive, changed(settings, "sim", scenario=scenario, seed=settings.sim.seed + seed))
+        for seed in range(seeds)
+    ]

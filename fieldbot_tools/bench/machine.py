@@ -1,0 +1,84 @@
+"""All nodes of `film_recovery` on two 1280×720 cameras: rates, latency and memory, and whether they stay flat."""
+
+import tempfile
+import time
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import psutil
+
+from fieldbot_core.config import changed
+from fieldbot_core.poses import Pose
+from fieldbot_core.ros.incoming import seconds
+from fieldbot_core.settings import Settings
+from fieldbot_tools.bench.scene import view
+from fieldbot_tools.nodes.testbed import Testbed, running
+from fieldbot_tools.sim.film_pictures import Materials, film_picture
+from fieldbot_tools.sim.scenarios import simulated_settings
+
+SIZE = (1280, 720)
+_RATES = {"road": "road/offset", "film": "film/boxes", "people": "people/boxes"}
+
+
+def machine_load(settings: Settings, minutes: float, parts: int, camera_hz: float) -> Iterator[dict[str, Any]]:
+    """A row for each part of the run. The pictures stand still and odometry moves, so new scraps keep being mapped."""
+    with tempfile.TemporaryDirectory() as folder:
+        settings = changed(simulated_settings(settings), "pickup", map_folder=folder)
+        cameras = {name: view(name, settings, SIZE) for name in ("front", "down")}
+        litter = film_picture(np.random.default_rng(1), Materials())[0].repeat(2, 0).repeat(2, 1)[: SIZE[1]]
+        cameras["down"][0][:, : litter.shape[1]] = litter
+        started_s = time.monotonic()
+        with running("film_recovery", settings, camera_hz) as bed:
+            bed.cameras |= cameras
+            meter = _Meter(bed)
+            bed.set_off()
+            start_up_s = time.monotonic() - started_s
+            bed.pose = Pose(time.time(), speed_m_s=settings.steering.speed_m_s)
+            bed.wait(2)
+            for part in range(1, parts + 1):
+                row = {"minute": round(part * minutes / parts, 1)} | meter.measure(60 * minutes / parts)
+                yield row | {"start-up s": round(start_up_s, 1)}
+
+
+class _Meter:
+    def __init__(self, bed: Testbed) -> None:
+        self._bed = bed
+        self._counts: Counter[str] = Counter()
+        self._latencies_s: list[float] = []
+        self._waiting_s: list[float] = []
+        """The capture times of steering requests that no command has followed yet."""
+        for name, topic in _RATES.items():
+            bed.listen(topic, callback=lambda _, name=name: self._counts.update([name]))  # type: ignore[misc]
+        bed.listen("navigation/drive", callback=lambda message: self._waiting_s.append(seconds(message.header.stamp)))
+        bed.listen("cmd_vel", callback=self._on_command)
+
+    def measure(self, duration_s: float) -> dict[str, Any]:
+        """Memory counts pages that the nodes share only once."""
+        self._counts.clear()
+        self._latencies_s.clear()
+        nodes = [psutil.Process(process.pid) for process in self._bed.processes.values()]
+        start_s, used_s = time.monotonic(), _cpu_s(nodes)
+        while time.monotonic() - start_s < duration_s:
+            self._bed.wait(0.25)
+            if self._bed.state.startswith("stopped"):
+                self._counts["stops"] += 1
+                self._bed.set_off()
+        elapsed_s = time.monotonic() - start_s
+        median, high = np.percentile(self._latencies_s or [np.nan], (50, 95)) * 1000
+        return {f"{name} Hz": round(self._counts[name] / elapsed_s, 1) for name in _RATES} | {
+            "latency ms": round(float(median), 1),
+            "p95 ms": round(float(high), 1),
+            "memory MB": round(sum(node.memory_full_info().pss for node in nodes) / 1e6),
+            "cores": round((_cpu_s(nodes) - used_s) / elapsed_s, 2),
+            "stops": self._counts["stops"],
+        }
+
+    def _on_command(self, _: Any) -> None:
+        self._latencies_s += [time.time() - captured_s for captured_s in self._waiting_s]
+        self._waiting_s.clear()
+
+
+def _cpu_s(processes: list[psutil.Process]) -> float:
+    return sum(sum(process.cpu_times()[:2]) for process in processes)

@@ -1,0 +1,128 @@
+"""Fieldbot's stages against the papers' networks in eager torch: side by side, on one thread."""
+
+import itertools
+import time
+from collections.abc import Callable
+from typing import Any
+
+import cv2
+import numpy as np
+
+from fieldbot_core.camera import Camera, mount_matrix
+from fieldbot_core.errors import InputError
+from fieldbot_core.lens import Lens
+from fieldbot_core.pictures import list_pictures, read_picture
+from fieldbot_core.poses import PoseHistory
+from fieldbot_core.settings import Mount, Settings
+from fieldbot_core.values import Picture, Pixels
+from fieldbot_nav.navigator import Navigator
+from fieldbot_perception.bundle import Normalisation
+from fieldbot_perception.detector import Detector
+from fieldbot_perception.models import references
+from fieldbot_perception.segmenter import Segmenter
+from fieldbot_perception.training.recipe import data_folder
+from fieldbot_tools.bench.scene import view
+from fieldbot_tools.sim.film_pictures import Materials, film_picture
+from fieldbot_tools.sim.scenarios import simulated_settings
+
+_ROAD_FRAME, _FILM_FRAME = (1900, 1180), (1280, 720)
+_REAL_MOUNT, _REAL_HFOV_DEG = Mount(height_m=0.87, pitch_deg=1.8, yaw_deg=-6.6), 69.4
+"""Of the drive `rows/seq_caterra`."""
+_RATIOS = {
+    "road_vs_eager_quarter_unet": ("eager quarter-unet", "road"),
+    "road_fast_vs_eager_quarter_unet": ("eager quarter-unet", "road-fast"),
+    "film_vs_faster_rcnn": ("eager faster-rcnn", "film"),
+}
+
+
+def measure_ratios(settings: Settings, rounds: int) -> dict[str, Any]:
+    cv2.setNumThreads(1)
+    kind, camera, rows, litter = _pictures(settings)
+    jobs: dict[str, tuple[Callable[[], object], int]] = {
+        "eager quarter-unet": (references.quarter_unet(Normalisation().apply(cv2.resize(rows[0], (128, 128)))), 20),
+        "eager faster-rcnn": (references.faster_rcnn(Normalisation().apply(cv2.resize(litter[0], (600, 600)))), 1),
+    }
+    models: dict[str, Segmenter | Detector] = {}
+    for name in ("road", "road-fast"):
+        models[name] = segmenter = Segmenter(settings.road.model_copy(update={"model": name, "threads": 1}))
+        jobs[name] = _road_stage(segmenter, Navigator(settings, PoseHistory()), camera, rows), 60
+    for name, frames in (("film", litter), ("people", rows)):
+        models[name] = detector = Detector(getattr(settings, name).model_copy(update={"threads": 1}))
+        jobs[name] = _detection(detector, frames), 20
+    times = _times_ms(jobs, rounds)
+    peaks = {"float32": references.peak_gflops(half=False)}
+    if any("bf16" in model.backend.name for model in models.values()):
+        peaks["bfloat16"] = references.peak_gflops(half=True)
+    results = {
+        name: {"median_ms": round(np.median(each), 2), "p95_ms": round(np.percentile(each, 95), 2)}
+        for name, each in times.items()
+    }
+    for name, model in models.items():
+        results[name] |= _model_figures(model, _FILM_FRAME if name == "film" else _ROAD_FRAME, max(peaks.values()))
+    ratios = {
+        key: round(results[slow]["median_ms"] / results[fast]["median_ms"], 2) for key, (slow, fast) in _RATIOS.items()
+    }
+    return {
+        "pictures": kind,
+        "ratios": ratios,
+        "peak_gflops": {key: round(value) for key, value in peaks.items()},
+        "results": results,
+    }
+
+
+def _pictures(settings: Settings) -> tuple[str, Camera, list[Pixels], list[Pixels]]:
+    """Real ones where the data sets are at hand, scaled to the frames' sizes."""
+    try:
+        rows, litter = (
+            list(map(read_picture, list_pictures(data_folder(folder))[:12]))
+            for folder in ("rows/seq_caterra/frames", "film/taco_film/val/images")
+        )
+        kind, camera = "real", Camera(Lens.from_field_of_view(_ROAD_FRAME, _REAL_HFOV_DEG), mount_matrix(_REAL_MOUNT))
+    except InputError:
+        simulated = simulated_settings(settings)
+        assert simulated.front.mount
+        pixels, lens = view("front", simulated, _ROAD_FRAME)
+        rows, litter = [pixels], [film_picture(np.random.default_rng(seed), Materials())[0] for seed in range(4)]
+        kind, camera = "simulated", Camera(lens, mount_matrix(simulated.front.mount))
+    return (
+        kind,
+        camera,
+        [cv2.resize(each, _ROAD_FRAME) for each in rows],
+        [cv2.resize(each, _FILM_FRAME) for each in litter],
+    )
+
+
+def _road_stage(
+    segmenter: Segmenter, navigator: Navigator, camera: Camera, frames: list[Pixels]
+) -> Callable[[], object]:
+    pictures = (Picture(index / 30, pixels) for index, pixels in enumerate(itertools.cycle(frames + frames[::-1])))
+    return lambda: navigator.update(segmenter.segment(next(pictures)), camera)
+
+
+def _detection(detector: Detector, frames: list[Pixels]) -> Callable[[], object]:
+    pictures = itertools.cycle([Picture(0, pixels) for pixels in frames])
+    return lambda: detector.detect(next(pictures))
+
+
+def _times_ms(jobs: dict[str, tuple[Callable[[], object], int]], rounds: int) -> dict[str, list[float]]:
+    """They take turns, so that a busy moment falls on all. The first round only warms up."""
+    times: dict[str, list[float]] = {name: [] for name in jobs}
+    for turn, (name, (job, calls)) in itertools.product(range(rounds + 1), jobs.items()):
+        for _ in range(calls):
+            start_s = time.perf_counter()
+            job()
+            times[name] += [1000 * (time.perf_counter() - start_s)] * bool(turn)
+    return times
+
+
+def _model_figures(model: Segmenter | Detector, frame: tuple[int, int], peak_gflops: float) -> dict[str, Any]:
+    """The arithmetic rate of the network alone, and the scores in its manifest."""
+    manifest = model.manifest
+    planes = model.input_for(Picture(0, np.zeros((*frame[::-1], 3), np.uint8)))
+    forward_ms = float(np.median(_times_ms({"": (lambda: model.backend(planes), 15)}, 1)[""]))
+    figures: dict[str, Any] = {"backend": model.backend.name, "forward_ms": round(forward_ms, 2)}
+    if manifest.architecture:
+        gflops = references.operations(manifest, (planes.shape[2], planes.shape[1])) / forward_ms / 1e6
+        figures |= {"gflops": round(gflops), "share_of_peak": round(gflops / peak_gflops, 2)}
+    metric = "mean_iou" if manifest.task == "road" else "ap50"
+    return figures | {metric: [scores[metric] for scores in manifest.scores.values()]}

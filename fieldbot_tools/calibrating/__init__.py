@@ -1,0 +1,1 @@
+"""Finds a camera's lens, mount and delay."""

@@ -1,0 +1,64 @@
+"""Commands that list and add bundles."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from fieldbot_core.errors import InputError
+from fieldbot_core.schema import flatten
+from fieldbot_perception.bundle import MANIFEST_FILE, MODEL_FILE, load_bundle, shipped_names
+from fieldbot_perception.datasets import merged
+from fieldbot_tools.cli.options import LabelMap, Out, Overwrite, class_map_from
+from fieldbot_tools.reports.folder import check_folder
+
+app = typer.Typer()
+
+
+@app.callback(invoke_without_command=True)
+def models(context: typer.Context) -> None:
+    """List the shipped models, with their scores and training data; or add one."""
+    for name in () if context.invoked_subcommand else shipped_names():
+        bundle = load_bundle(name)
+        manifest = bundle.manifest
+        print(
+            f"{name}: {manifest.network}, {'x'.join(map(str, manifest.input_size))}, {len(bundle.model) / 1e6:.1f} MB"
+        )
+        for score, value in flatten(manifest.scores).items():
+            if score.endswith(("ap50", "mean_iou")):
+                print(f"  {score}: {value:g}")
+        for source in manifest.training_data:
+            print(f"  trained on {source.count} {source.kind} pictures: {source.name}; licence: {source.licence}")
+
+
+@app.command()
+def add(
+    source: Annotated[str, typer.Argument(help="A YOLO export (.onnx), or a DETR's name on the hub or its folder.")],
+    out: Out,
+    like: Annotated[
+        str | None, typer.Option(help="Give it this model's classes. Default: its own, or people's for a DETR.")
+    ] = None,
+    mapping: LabelMap = None,
+    names: Annotated[str, typer.Option(help="The classes of a YOLO export that does not state them: a,b,c.")] = "",
+    overwrite: Overwrite = False,
+) -> None:
+    """Make a bundle of a detector from elsewhere."""
+    file = Path(source)
+    is_yolo = file.suffix.lower() == ".onnx"
+    if file.suffix.lower() in (".pt", ".pth", ".pkl"):
+        raise InputError(f"{file} is a pickle, which Fieldbot never loads; export it to ONNX")
+    if file.resolve() == (out / MODEL_FILE).resolve():
+        raise InputError(f"the bundle would replace {file}; choose another folder")
+    check_folder(out, overwrite)
+    model = load_bundle(like or "people", "detector").manifest if like or not is_yolo else None
+    class_map = merged(model.class_map if model else {}, class_map_from(mapping))
+    classes = model.classes if model else [name for name in class_map if name not in ("ignore", "background")]
+    if is_yolo:
+        from fieldbot_perception.training.yolo_import import import_yolo
+
+        import_yolo(file, [name.strip() for name in names.split(",") if name.strip()], classes, class_map, out)
+    else:
+        from fieldbot_perception.training.detr_import import import_detr
+
+        import_detr(source, classes, class_map, out)
+    print(f"{out} has the classes {', '.join(load_bundle(out).manifest.classes)}; its threshold is in {MANIFEST_FILE}")

@@ -1,0 +1,141 @@
+"""Commands for the desk: look at files, check a machine, compare runs, pick frames to label, tune."""
+
+import csv
+import json
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from fieldbot_core.config import load_settings, save_settings
+from fieldbot_core.errors import InputError
+from fieldbot_core.schema import parse_assignments
+from fieldbot_core.stages import CAMERA_OF, profile_stages
+from fieldbot_tools.cli.options import AsJson, Assignments, Config, Out, Overwrite, settings_from
+from fieldbot_tools.reports.console import print_figures, print_table
+from fieldbot_tools.reports.folder import check_file, check_folder, prepare_folder
+
+
+def inspect(
+    path: Annotated[Path, typer.Argument(help="A data set, a calibration, a bag, a video or a bundle.")],
+    as_json: AsJson = False,
+) -> None:
+    """Show how Fieldbot reads a file or folder."""
+    from fieldbot_tools import inspection
+
+    found = inspection.inspect(path)
+    if as_json:
+        print(json.dumps(found))
+    else:
+        print_figures(found)
+
+
+def doctor(
+    bag: Annotated[Path | None, typer.Argument(help="A bag. Without one, the live graph.")] = None,
+    profile: Annotated[str | None, typer.Option(help="Default: tractor, or by the bag's cameras.")] = None,
+    config: Config = None,
+    assignments: Assignments = None,
+    namespace: Annotated[str, typer.Option(help="The profile's namespace.")] = "",
+    seconds: Annotated[float, typer.Option(min=1, max=600, help="How long to listen.")] = 5,
+    sim_time: Annotated[bool, typer.Option("--use-sim-time", help="Take the time from /clock.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Check topics, calibration, frames, DDS and models, and say how to mend them. Exits with 1 on an error."""
+    from fieldbot_tools.doctor.checks import check_inputs, check_models
+    from fieldbot_tools.doctor.observations import observe_bag
+    from fieldbot_tools.supervisor import require_ros
+
+    settings = settings_from(config, assignments)
+    stages = profile_stages(
+        profile or ("film_recovery" if bag or not settings.steering.enabled else "tractor"), settings
+    )
+    if bag:
+        observed = observe_bag(bag, stages, "down" if profile == "film_recovery" else "front", settings)
+        stages = stages if profile else tuple(stage for stage in stages if CAMERA_OF[stage] in observed.rigs)
+    else:
+        require_ros()
+        from fieldbot_tools.nodes.observer import observe_graph
+
+        observed = observe_graph(stages, settings, namespace, seconds, sim_time)
+    findings = [*check_inputs(observed, stages, settings), *check_models(stages, settings)]
+    if as_json:
+        print(json.dumps(list(map(asdict, findings))))
+    for each in () if as_json else findings:
+        print(f"{each.level:8}{each.subject}: {each.text}" + (f"\n{'':8}fix: {each.fix}" if each.fix else ""))
+    raise typer.Exit(int(any(each.level == "error" for each in findings)))
+
+
+def compare(
+    first: Annotated[Path, typer.Argument(help="A run's folder.")],
+    second: Annotated[Path, typer.Argument(help="Another.")],
+    out: Annotated[Path, typer.Option(help="The HTML file to write.")],
+    overwrite: Overwrite = False,
+) -> None:
+    """Put two runs' figures, settings and plots side by side."""
+    from fieldbot_tools.reports.page import write_comparison
+
+    check_file(out, overwrite)
+    differences = write_comparison([first, second], out)
+    print_figures({name: f"{old} → {new}" for name, (old, new) in differences.items()} | {"report": out})
+
+
+def label(
+    sources: Annotated[list[Path], typer.Argument(metavar="INPUT...", help="Bags, videos or folders of pictures.")],
+    out: Annotated[Path, typer.Option(help="A new folder. It is never overwritten, since it will hold your work.")],
+    model: Annotated[str, typer.Option(help="The model that pre-labels.")] = "road",
+    count: Annotated[int, typer.Option(min=1, max=10_000, help="How many pictures.")] = 50,
+    tool: Annotated[Literal["labelme", "labelimg", "cvat"], typer.Option(help="Whose format to write.")] = "labelme",
+    camera: Annotated[Literal["front", "down"] | None, typer.Option(help="Default: down for film.")] = None,
+    config: Config = None,
+    assignments: Assignments = None,
+) -> None:
+    """Pick varied and doubtful frames, and pre-label them for you to correct."""
+    from fieldbot_tools import labelling
+
+    if out.exists() and (out.is_file() or any(out.iterdir())):
+        raise InputError(f"{out} is not empty; choose another folder")
+    print_figures(labelling.label(sources, model, camera, tool, count, settings_from(config, assignments), out))
+    print(f"These labels are the model's. Correct them in {out}, and then give that folder to `fieldbot train --data`.")
+
+
+def tune(
+    inputs: Annotated[list[str], typer.Argument(metavar="INPUT...", help="Recordings, or scenarios' names.")],
+    out: Out,
+    sweeps: Annotated[list[str], typer.Option("--try", metavar="NAME=A,B", help="A setting's values; repeatable.")],
+    objectives: Annotated[
+        list[str] | None, typer.Option("--objective", metavar="min:FIGURE", help="Or max:; further ones break ties.")
+    ] = None,
+    profile: Annotated[str | None, typer.Option(help="As for replay.")] = None,
+    seeds: Annotated[int, typer.Option(min=1, max=1000, help="Fields for each scenario, from sim.seed on.")] = 3,
+    workers: Annotated[int, typer.Option(min=1, help="Local processes.")] = 2,
+    scheduler: Annotated[str | None, typer.Option(help="A Dask scheduler's address, in place of those.")] = None,
+    config: Config = None,
+    assignments: Assignments = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Try every combination of settings, rank them, and write the best as OUT/best.yaml."""
+    from fieldbot_tools import tuning
+    from fieldbot_tools.cluster import dask_client
+
+    wanted = objectives or tuning.default_objectives(inputs)
+    goals, tried = list(map(tuning.Objective.parse, wanted)), tuning.combinations(sweeps)
+    candidates = [load_settings(config, parse_assignments(assignments or []) | changes) for changes in tried]
+    if missing := [name for name in inputs if not tuning.is_scenario(name) and not Path(name).exists()]:
+        raise InputError(f"{missing[0]} is neither a recording nor a scenario")
+    check_folder(out, overwrite)
+    with dask_client(scheduler, workers) as client:
+        ranking = tuning.ranked(tuning.try_all(client, inputs, candidates, profile, seeds), goals)
+    rows = [{"rank": rank} | tried[index] | means for rank, (index, means) in enumerate(ranking, 1)]
+    prepare_folder(out, overwrite, ("best.yaml", "ranking.csv"))
+    save_settings(candidates[ranking[0][0]], out / "best.yaml", only_given=True)
+    with (out / "ranking.csv").open("w", newline="", encoding="utf-8") as file:
+        csv.writer(file).writerows([list(rows[0]), *(map(_as_text, row.values()) for row in rows)])
+    print_table(rows[:20])
+    print(f"Ranked by {', then '.join(wanted)}. The best settings: {out / 'best.yaml'}")
+
+
+def _as_text(value: object) -> object:
+    """A spreadsheet would run a value that starts like a formula."""
+    is_formula = isinstance(value, str) and value[:1] in "=+-@" and not value.lstrip("+-").replace(".", "", 1).isdigit()
+    return f"'{value}" if is_formula else value

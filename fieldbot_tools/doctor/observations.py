@@ -1,0 +1,63 @@
+"""What was seen of a live graph or a bag, in the one form that the checks read."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+from fieldbot_core.errors import InputError
+from fieldbot_core.rig import Rig
+from fieldbot_core.ros.incoming import seconds
+from fieldbot_core.settings import Settings
+from fieldbot_core.stages import CAMERA_OF
+from fieldbot_tools.recordings.bag import Bag
+from fieldbot_tools.recordings.bag_files import is_bag
+
+_MOST_MESSAGES = 3000
+
+
+@dataclass(frozen=True)
+class Finding:
+    level: Literal["ok", "warning", "error"]
+    subject: str
+    text: str
+    fix: str | None = None
+
+
+@dataclass
+class Stream:
+    topic: str
+    times_s: list[tuple[float, float]] = field(default_factory=list)
+    """Each message's stamp and arrival."""
+    last: list[Any] = field(default_factory=list)
+    """The newest few messages."""
+
+    def add(self, message: Any, arrived_s: float) -> None:
+        self.times_s.append((seconds(message.header.stamp), arrived_s))
+        self.last = [*self.last[-7:], message]
+
+
+@dataclass
+class Observed:
+    types: dict[str, str]
+    """Of all topics."""
+    streams: dict[str, Stream] = field(default_factory=dict)
+    """By `front`, `down` and `odom`."""
+    rigs: dict[str, Rig] = field(default_factory=dict)
+    findings: list[Finding] = field(default_factory=list)
+
+
+def observe_bag(path: Path, stages: tuple[str, ...], lone: str, settings: Settings) -> Observed:
+    if not path.exists() or not is_bag(path):
+        raise InputError(f"{path} is not a bag")
+    bag = Bag(path, sorted({CAMERA_OF[stage] for stage in stages}), lone, settings)
+    names = bag.cameras | ({bag.odometry: "odom"} if bag.odometry else {})
+    observed = Observed(bag.files.types, {name: Stream(topic) for topic, name in names.items()}, bag.rigs)
+    for _, (topic, arrived_s, decode) in zip(range(_MOST_MESSAGES), bag.files.messages(names), strict=False):
+        try:
+            observed.streams[names[topic]].add(decode(), arrived_s)
+        except InputError as error:
+            observed.findings = [Finding("warning", topic, str(error), "record again; replay skips such messages")]
+    observed.findings += [
+        Finding("warning", "bag", note, "end recordings with Ctrl-C before the power goes") for note in bag.notes
+    ]
+    return observed

@@ -1,0 +1,108 @@
+"""Picks the frames of recordings that are worth labelling, and pre-labels them with a model."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import cv2
+import numpy as np
+from rich.progress import track
+
+from fieldbot_core.errors import InputError
+from fieldbot_core.pictures import write_picture
+from fieldbot_core.settings import DetectorSettings, ModelSettings, Settings
+from fieldbot_core.values import Floats, Picture
+from fieldbot_perception.bundle import load_bundle
+from fieldbot_perception.detector import Detector
+from fieldbot_perception.labels.coco import write_coco
+from fieldbot_perception.labels.labelme import write_labelme
+from fieldbot_perception.labels.sheet import Shape, Sheet
+from fieldbot_perception.labels.voc import write_voc
+from fieldbot_perception.segmenter import Segmenter
+from fieldbot_perception.training.recipe import RECORDING_MARK
+from fieldbot_tools.recordings.opening import open_cameras, spread_pictures
+
+_MOST_CANDIDATES = 1500
+"""From each recording."""
+_MIN_ROAD_SHARE = 0.001
+Labeller = Callable[[Picture], tuple[list[Shape], float]]
+"""Gives a picture's shapes, and how doubtful the model is, from 0 to 1."""
+
+
+def label(
+    sources: Sequence[Path], model: str, camera: str | None, tool: str, count: int, settings: Settings, out: Path
+) -> dict[str, int]:
+    """Returns how many pictures came from each recording."""
+    manifest = load_bundle(model).manifest
+    if manifest.task == "road" and tool == "labelimg":
+        raise InputError("LabelImg cannot draw polygons; choose labelme or cvat for a road model")
+    labeller = _road_labeller(model) if manifest.task == "road" else _box_labeller(model)
+    name = camera or ("down" if manifest.any_way_up else "front")
+    frames, looks, doubts = [], [], []
+    for source in sources:
+        pictures = spread_pictures(open_cameras(source, [name], name, settings), _MOST_CANDIDATES)
+        for index, picture in track(pictures, "Looking", transient=True):
+            frames.append((source, index))
+            looks.append(cv2.resize(picture.pixels, (12, 9), interpolation=cv2.INTER_AREA).ravel())
+            doubts.append(labeller(picture)[1])
+    chosen = {frames[index] for index in choose(np.array(looks, float), np.array(doubts), count)}
+    sheets, counts = [], Counter[str]()
+    for source, stem in zip(sources, _stems(sources), strict=True):
+        for index, picture in spread_pictures(open_cameras(source, [name], name, settings), _MOST_CANDIDATES):
+            if (source, index) in chosen:
+                write_picture(file := out / f"{stem}{RECORDING_MARK}{index:06d}.jpg", picture.pixels)
+                sheets.append(Sheet(file, picture.size, labeller(picture)[0]))
+                counts[stem] += 1
+    if tool == "cvat":
+        write_coco(out / "annotations.json", sheets, manifest.classes, out)
+    for sheet in sheets if tool != "cvat" else ():
+        (write_labelme if tool == "labelme" else write_voc)(sheet)
+    return dict(counts)
+
+
+def choose(looks: Floats, doubts: Floats, count: int) -> list[int]:
+    """Each time the frame that is least like those chosen, weighted by doubt. A copy of a chosen one never is."""
+    weights = 0.5 + doubts / max(doubts.max(), 1e-9)
+    gaps, chosen = np.ones(len(looks)), list[int]()
+    while len(chosen) < count and gaps.max() > 0:
+        chosen.append(int((gaps * weights).argmax()))
+        distances = np.linalg.norm(looks - looks[chosen[-1]], axis=1)
+        gaps = np.minimum(gaps, distances) if len(chosen) > 1 else distances
+    return chosen
+
+
+def _stems(sources: Sequence[Path]) -> list[str]:
+    stems = [re.sub(r"[\W_]+", "-", source.absolute().stem).strip("-") or "recording" for source in sources]
+    return [f"{stem}-{index}" if stems.count(stem) > 1 else stem for index, stem in enumerate(stems, 1)]
+
+
+def _road_labeller(model: str) -> Labeller:
+    segmenter = Segmenter(ModelSettings(model=model))
+
+    def labeller(picture: Picture) -> tuple[list[Shape], float]:
+        mask = segmenter.segment(picture).pixels
+        road = (cv2.resize(mask, picture.size) > segmenter.manifest.thresholds.score * 255).astype(np.uint8)
+        outlines = [
+            cv2.approxPolyDP(outline, picture.size[0] / 250, True).reshape(-1, 2) + 0.5
+            for outline in cv2.findContours(road, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
+            if cv2.contourArea(outline) > _MIN_ROAD_SHARE * road.size
+        ]
+        shapes = [Shape("road", outline, is_outline=True) for outline in outlines if len(outline) > 2]
+        return shapes, float(1 - np.abs(mask / 127.5 - 1).mean())
+
+    return labeller
+
+
+def _box_labeller(model: str) -> Labeller:
+    threshold = load_bundle(model).manifest.thresholds.score
+    detector = Detector(DetectorSettings(model=model, min_score=threshold / 2))
+
+    def labeller(picture: Picture) -> tuple[list[Shape], float]:
+        boxes = detector.detect(picture)
+        sure = boxes.where(boxes.scores >= threshold)
+        names = [detector.manifest.classes[class_id] for class_id in sure.class_ids]
+        shapes = [Shape(name, corners.reshape(2, 2)) for name, corners in zip(names, sure.corners, strict=True)]
+        return shapes, float(np.tanh(np.clip(1 - np.abs(boxes.scores - threshold) / 0.25, 0, 1).sum()))
+
+    return labeller

@@ -1,0 +1,9 @@
+"""Chooses a process for each appliance that passes."""
+
+from launch import LaunchDescription
+
+from fieldbot_tools.launching import launch_description
+
+
+def generate_launch_description() -> LaunchDescription:
+    return launch_description("disassembly_line")

@@ -1,0 +1,9 @@
+"""Watches a work site from a fixed camera."""
+
+from launch import LaunchDescription
+
+from fieldbot_tools.launching import launch_description
+
+
+def generate_launch_description() -> LaunchDescription:
+    return launch_description("site_watch")

@@ -1,0 +1,335 @@
+"""Changes each setting in turn, and sees some part of the product behave differently."""
+
+import tempfile
+from dataclasses import is_dataclass
+from functools import cache
+from pathlib import Path
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+import rclpy
+
+from fieldbot_core.calibration import write_calibration
+from fieldbot_core.config import as_parameters
+from fieldbot_core.pictures import write_picture
+from fieldbot_core.poses import Pose, PoseHistory
+from fieldbot_core.rig import Rig
+from fieldbot_core.ros.topics import ODOMETRY
+from fieldbot_core.schema import fields
+from fieldbot_core.settings import Settings
+from fieldbot_core.stages import profile_stages
+from fieldbot_core.values import Boxes, Drive, Fix, Picture
+from fieldbot_nav.monitoring.line import Line
+from fieldbot_nav.monitoring.site import SiteWatch
+from fieldbot_nav.navigator import Navigator
+from fieldbot_nav.nodes.gate import GateNode
+from fieldbot_nav.nodes.line import LineNode
+from fieldbot_nav.nodes.pickup import PickupNode
+from fieldbot_nav.nodes.site import SiteNode
+from fieldbot_nav.pickup.picker import Picker
+from fieldbot_nav.pickup.store import query
+from fieldbot_nav.safety.gate import NAVIGATION, PEOPLE, SafetyGate
+from fieldbot_nav.safety.zones import outlook
+from fieldbot_perception.bundle import SHIPPED
+from fieldbot_perception.labels.coco import write_coco
+from fieldbot_perception.labels.sheet import Shape, Sheet
+from fieldbot_perception.nodes.segmenter import SegmenterNode
+from fieldbot_tools.bench.exact_drive import ExactDrive, exact_boxes
+from fieldbot_tools.perceiving import Perception
+from fieldbot_tools.recordings.bag_topics import odometry_topic
+from fieldbot_tools.recordings.events import Shot
+from fieldbot_tools.recordings.opening import open_recording, replayed_events
+from fieldbot_tools.reports.run_writer import RunWriter
+from fieldbot_tools.sim.field import Layout
+from fieldbot_tools.sim.scenarios import simulated_settings
+from fieldbot_tools.sim.world import World
+
+from support import DOWN, DOWN_MOUNT, FRONT, FRONT_MOUNT, SPACING_M, settings, true_mask
+
+SCRATCH = tempfile.TemporaryDirectory()
+FILES = Path(SCRATCH.name)
+NOISE = np.random.default_rng(0).integers(0, 255, (96, 128, 4), np.uint8)
+
+
+@pytest.fixture(scope="module", autouse=True)
+def files():
+    write_calibration(DOWN.lens, FILES / "lens.yaml", "eye")
+    for name in ("1", "2"):
+        write_picture(FILES / f"photos/{name}.png", NOISE)
+    shape = Shape("film", np.array([[0, 0], [90, 0], [90, 90]]), is_outline=True)
+    write_coco(
+        FILES / "photos/annotations.json",
+        [Sheet(FILES / "photos/1.png", (128, 96), [shape])],
+        ["film"],
+        FILES / "photos",
+    )
+
+
+def folder():
+    return Path(tempfile.mkdtemp(dir=FILES))
+
+
+def boxes(stamp_s, *rows):
+    rows = np.reshape(rows, (-1, 6))
+    return Boxes(stamp_s, rows[:, :4], rows[:, 5], rows[:, 4].astype(int))
+
+
+def cameras(chosen):
+    rigs = [Rig(name, getattr(chosen, name)) for name in ("front", "down")]
+    return [(rig.lens((640, 480)), rig.mount()) for rig in rigs]
+
+
+@cache
+def masks():
+    """Off the line on a bend, towards the row's end, and at last blind."""
+    layout = Layout(SPACING_M, sway_m=1, end_m=8)
+    return [
+        true_mask(Pose(step / 10, step / 10, 0.3), layout if step < 8 else Layout(SPACING_M, end_m=0))
+        for step in range(16)
+    ]
+
+
+def steering(chosen):
+    poses, results = PoseHistory(), []
+    navigator, gate = Navigator(chosen, poses), SafetyGate(chosen, [NAVIGATION])
+    for mask in masks():
+        poses.add(Pose(mask.stamp_s, mask.stamp_s, 0.3, 0, 1))
+        gate.receive(NAVIGATION, request := navigator.update(mask, FRONT).request, mask.stamp_s)
+        gate.engage(mask.stamp_s)
+        results.append((request, gate.command(mask.stamp_s)))
+    return results, profile_stages("film_recovery", chosen)
+
+
+def guarding(chosen):
+    """What the gate does about a person at each of many places, and about inputs that come late and seldom."""
+    results = []
+    for x, y in np.mgrid[10:384:50, 20:216:6].reshape(2, -1).T.tolist():
+        gate = SafetyGate(chosen, [NAVIGATION, PEOPLE])
+        gate.receive(NAVIGATION, Drive(1, 1), 1)
+        gate.receive(PEOPLE, outlook(boxes(1, (x - 5, y - 15, x + 5, y, 0, 0.7)), FRONT, chosen), 1)
+        results.append((gate.engage(1), gate.command(1.1), gate.command(1.2)))
+    gate = SafetyGate(chosen, [NAVIGATION])
+    for now_s in (1, 1.18, 1.36):
+        gate.receive(NAVIGATION, Drive(now_s - 0.4, 1), now_s)
+    return results, [gate.obstacle(1.36 + wait_s) for wait_s in (0, 0.15, 0.3)]
+
+
+def picking(chosen):
+    film = np.array([[0.9, 0.3], [0.95, -0.3], [1.0, 0.1], [1.05, -0.1], [1.1, 0.4], [1.0, 0.2], [1.3, 0.45]])
+    drive, commands = ExactDrive(chosen, film, folder() / "map"), []
+    for _ in range(130):
+        commands += drive.step(1.0)
+    return commands, drive.judge.figures(), [scrap.state for scrap in drive.picker.map.scraps]
+
+
+def mapping(chosen):
+    """A strip under a standing machine, whose picture comes before its odometry and whose picks get no answer."""
+    poses, results = PoseHistory(), []
+    picker = Picker(chosen, poses, folder() / "map")
+    picker.add_boxes(exact_boxes(np.array([[0.9, 0]]), np.array([0.05, 0.8]), DOWN, Pose(0.05)), DOWN, 0)
+    for step in range(150):
+        if step > 10:
+            for stamp_s in (0, 0.1) if step == 11 else (step / 50,):
+                poses.add(Pose(stamp_s, 0.01 * (stamp_s > 0), 0, 0, 1e-9))
+        results += picker.tick(step / 50, True)
+    picker.add_fix(Fix(2, 44, 86))
+    picker.close()
+    return results, [tuple(row) for row in query(picker.store.path, "SELECT * FROM fixes")]
+
+
+def watching(chosen):
+    site, line, results = SiteWatch(chosen.site), Line(chosen.line, ["tv", "fan"]), []
+    for stamp_s in [*np.arange(0, 12, 0.25), *np.arange(16, 18, 0.25)]:
+        results += site.update("people", boxes(stamp_s, (10, 20, 20, 50, 0, 0.6), (60, 20, 90, 50, 1, 0.9)), (99, 99))
+        results += site.update("excavator", boxes(stamp_s, (60, 20, 90, 50, 0, 0.9)), (99, 99))
+    for stamp_s in [*np.arange(0, 1, 0.1), 2.1, 2.2, 2.3]:
+        results += line.update(boxes(stamp_s, (10, 20, 50, 50, 0, 0.6), (10, 20, 50, 50, 1, 0.2)), (99, 99))
+    return results + line.close()
+
+
+def perceiving(chosen):
+    """With a backend that notes how it is opened and used."""
+    notes = []
+
+    class Noting(SimpleNamespace):
+        def __call__(self, planes):
+            notes.append(planes.shape)
+            return [planes * 0] if self.task == "road" else [np.array([[0.0, 0, 9, 9]]), np.array([[0.1]])]
+
+    def opener(bundle, *choices):
+        notes.append((bundle.folder, *choices))
+        return Noting(task=bundle.manifest.task)
+
+    perception = Perception(chosen, ("road", "people", "film", "excavator", "appliance"), opener)
+    shots = [Shot(name, Picture(1 + step / 30, NOISE[..., :3])) for step in range(16) for name in ("front", "down")]
+    return notes, [perception.look(shot).boxes for shot in shots]
+
+
+def replaying(chosen):
+    events = list(replayed_events(open_recording(FILES / "photos", None, chosen), chosen.replay.speed_m_s))
+    has_video = RunWriter(folder(), chosen, ("road",), {})._video is not None
+    return events, has_video, odometry_topic({"/odom": ODOMETRY, "/other": ODOMETRY}, chosen.replay.odom_topic)
+
+
+def simulating(chosen):
+    world = World(simulated_settings(chosen))
+    world.command = Drive(0, 9, 0.01)
+    return [world.step() for _ in range(110)], world.odometry, world.score(folder(), None)
+
+
+def wiring(chosen):
+    """What the nodes subscribe to and publish, how often, and where they write."""
+    rules = [word for name, value in as_parameters(chosen).items() for word in ("-p", f"{name}:={value}")]
+    rclpy.init(args=["--ros-args", *rules])
+    try:
+        gate, _, pickup, site, line = nodes = [
+            make() for make in (GateNode, SegmenterNode, PickupNode, SiteNode, LineNode)
+        ]
+        sent = []
+        gate._wheels.send = sent.append
+        gate._send_wheels(Drive(0))
+        graph = [
+            (each.topic_name, each.msg_type.__name__)
+            for node in nodes
+            for each in (*node.subscriptions, *node.publishers)
+        ]
+        journals = [(each._journal.log, each._journal._quota) for each in (site._events, line._decisions)]
+        return graph, gate._timer.timer_period_ns, sent, journals, pickup._picker.store.path.parent
+    finally:
+        for file in FILES.glob("**/film-*.sqlite*"):
+            file.unlink()
+        rclpy.shutdown()
+
+
+def recording(chosen):
+    writer = RunWriter(run := folder(), chosen, ("people",), {})
+    writer.add_pose(Pose(1))
+    writer._bag.close()
+    return (run / "run.mcap").read_bytes()
+
+
+SIMULATED = {"sim.camera_hz": 1, "sim.length_m": 10, "sim.settle_m": 3, "people.enabled": False, "sim.film_per_m2": 3}
+SIMULATED |= {"sim.scenario": "seedlings", "sim.exposure_s": 0.02}
+FOLDERS = dict.fromkeys(("pickup.map_folder", "site.folder", "line.folder"), str(FILES))
+CASES = [
+    # A probe, the settings that it starts from, and the names that it answers for. The first that fits is used.
+    (wiring, FOLDERS, "front.topic down.topic gnss.topic gate.rate_hz gate.stamped"),
+    (wiring, FOLDERS, "pickup.map_folder site.folder site.quota line.folder line.quota"),
+    (recording, {}, "frames."),
+    (
+        steering,
+        {"vehicle.kind": "differential", "vehicle.max_yaw_rate_deg_s": 2, "vehicle.max_yaw_accel_deg_s2": 5},
+        "vehicle.max_yaw",
+    ),
+    (steering, {"lane.max_blind_m": 0.4}, "lane.max_blind_m"),
+    (steering, {"steering.min_lookahead_m": 1}, "steering.lookahead_s"),
+    (
+        steering,
+        {"lane.max_blind_s": 0.4, "vehicle.max_steer_deg": 8},
+        "front.delay_s lane. steering. people.enabled vehicle.kind vehicle.wheelbase vehicle.max vehicle.accel",
+    ),
+    (guarding, {"vehicle.accel_m_s2": 50}, "vehicle. zones. gate."),
+    (
+        mapping,
+        {"suction.x_m": 0.9, "pickup.feedback_s": 0.3, "pickup.retries": 5},
+        "down.delay_s gnss. pickup.strip pickup.odom pickup.feedback pickup.retries",
+    ),
+    (cameras, FRONT_MOUNT | DOWN_MOUNT | {"front.hfov_deg": 60, "down.hfov_deg": 60}, "front. down."),
+    (picking, {"pickup.tool": "gantry", "gantry.x_m": -0.3}, "gantry. pickup.min_speed pickup.tool"),
+    (picking, {"suction.x_m": -0.3, "suction.max_open": 2}, "suction. pickup."),
+    (watching, {}, "site. line."),
+    (perceiving, {}, "road. people. film. excavator. appliance."),
+    (replaying, {}, "replay."),
+    (
+        simulating,
+        SIMULATED
+        | {
+            "sim.scenario": "film",
+            "steering.enabled": False,
+            "steering.speed_m_s": 9,
+            "down.mount.x_m": 4.5,
+            "down.mount.height_m": 1,
+            "down.mount.pitch_deg": 90,
+        },
+        "sim.film_",
+    ),
+    (simulating, SIMULATED | {"sim.scenario": "person"}, "sim.people_photos sim.length_m"),
+    (simulating, SIMULATED | {"sim.scenario": "slope"}, "sim.slope_deg"),
+    (simulating, SIMULATED, "sim."),
+]
+OTHER = {
+    **dict.fromkeys(("topic", "odom_topic", "base", "odom"), "other"),
+    **dict.fromkeys(("folder", "map_folder"), str(FILES / "other")),
+    **dict.fromkeys(("soil_photos", "film_photos", "people_photos"), str(FILES / "photos")),
+    "site.zones": {"a": [[0, 0], [1, 0], [0, 1]]},
+    "site.protected": {"a": [[0, 0], [1, 0], [0, 1]]},
+    "processes": {"tv": "x"},
+    "calibration": str(FILES / "lens.yaml"),
+    "backend": "torch",
+    "input_px": 64,
+    "min_score": 0.05,
+    "scenario": "stubble",
+    "follow": "row",
+    "kind": "differential",
+    "tool": "suction",
+    "order": "arrival",
+    "min_speed_m_s": 0.2,
+    "replay.speed_m_s": 1,
+    "road.model": "road-fast",
+    "model": "./copy",
+    "odom_wait_s": 0.1,
+    "merge_m": 0.3,
+    "settle_m": 0,
+    "tolerance_m": 0.001,
+    "sure_score": 0.9,
+    "slow_speed_m_s": 0.2,
+    "pitch_deg": 60,
+    "min_agreement": 0.9,
+    "range_m": 4,
+    "near_m": 3,
+    "row_end_m": 7.5,
+    "gantry.width_m": 0.3,
+}
+"""By name, or by its last part. A number that is not here grows by half, and a truth value turns."""
+
+
+def digest(value):
+    """Plain values that can be compared."""
+    if isinstance(value, np.ndarray):
+        return hash(value.tobytes())
+    if isinstance(value, dict) or is_dataclass(value):
+        return digest(list((value if isinstance(value, dict) else vars(value)).items()))
+    return list(map(digest, value)) if isinstance(value, list | tuple) else value
+
+
+@cache
+def outcome(case, name=None):
+    probe, changes, _ = CASES[case]
+    if name:
+        old = as_parameters(settings(changes)).get(name)
+        new = OTHER.get(name, OTHER.get(name.rpartition(".")[2]))
+        if new == "./copy":
+            (copy := folder() / "copy").symlink_to(SHIPPED / old)
+            new = str(copy)
+        elif new is None:
+            new = (
+                not old
+                if isinstance(old, bool)
+                else old + max(old // 2, 1)
+                if isinstance(old, int)
+                else 1.5 * old or 0.2
+            )
+        changes = changes | {name: new}
+    return digest(probe(settings(changes)))
+
+
+@pytest.mark.parametrize("name", [name for name, _ in fields(Settings)])
+def test_the_setting_has_an_effect(name):
+    case = next(index for index, (_, _, starts) in enumerate(CASES) if name.startswith(tuple(starts.split())))
+    assert outcome(case, name) != outcome(case)
+
+
+@pytest.mark.parametrize("case", range(len(CASES)))
+def test_a_probe_gives_the_same_outcome_for_the_same_settings(case):
+    assert outcome(case, "") == outcome(case)

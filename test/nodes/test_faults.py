@@ -1,0 +1,67 @@
+"""Every fault, put to the real nodes of `film_recovery`. How fast they stop is for `fieldbot bench faults`."""
+
+import itertools
+import time
+
+import pytest
+
+from fieldbot_core.ros import incoming
+from fieldbot_tools.bench.faults import FAULTS, fault_bench
+
+from support import PATIENT, settings
+
+
+@pytest.fixture(scope="module")
+def shared_bench():
+    with fault_bench(settings(PATIENT | {"gate.max_silence_s": 1.5}), camera_hz=10) as bench:
+        bench.bed.listen("cmd_vel")
+        bench.bed.listen("road/mask")
+        yield bench
+
+
+@pytest.fixture
+def bench(shared_bench):
+    shared_bench.mend()
+    shared_bench.drive()
+    return shared_bench
+
+
+@pytest.mark.parametrize("name", FAULTS)
+def test_a_fault_stops_wheels_and_tool_and_is_named(bench, name):
+    bed, fault = bench.bed, FAULTS[name]
+    bench.time_to_zero_s(fault)
+    bed.until(lambda: not bed.state.startswith(("engaged", "slowed")))
+    assert any(words in bed.state for words in fault.words), bed.state
+    if "shutting down" in fault.words:
+        assert bed.processes["gate"].wait(30) == 0
+        bed.wait(0.2)
+    else:
+        bed.says("gate", bed.state)
+        assert name.endswith("killed") or all(process.poll() is None for process in bed.processes.values())
+        bench.mend()
+        bed.next("cmd_vel", 10)
+    assert bed.heard["cmd_vel"][-1].twist.linear.x == bed.heard["cmd_vel"][-1].twist.angular.z == 0
+    assert not any(bed.heard["pick/valves"][-1].position)
+
+
+def test_pictures_out_of_order_are_dropped_and_work_goes_on(bench):
+    bed, lags_s = bench.bed, itertools.cycle([0, 0, 0, 0, 0.25, 0.25])
+    bed.picture_stamp = lambda now_s: now_s - next(lags_s)
+    stamps = [incoming.seconds(mask.header.stamp) for mask in bed.next("road/mask", 12)]
+    assert stamps == sorted(stamps)
+    assert bed.state == "engaged"
+
+
+def test_a_camera_faster_than_inference_builds_no_queue(bench):
+    bed, before = bench.bed, len(bench.bed.next("road/mask"))
+    for _ in range(200):
+        bed._send_pictures()
+    sent_s = time.time()
+    bed.until(lambda: incoming.seconds(bed.heard["road/mask"][-1].header.stamp) > sent_s)
+    assert len(bed.heard["road/mask"]) - before < 150
+
+
+def test_a_restarted_gate_is_disengaged(bench):
+    bench.bed.restart("gate")
+    bench.bed.until(lambda: bench.bed.state == "disengaged: not engaged")
+    assert not any(message.twist.linear.x for message in bench.bed.next("cmd_vel", 5))
