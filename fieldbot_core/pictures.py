@@ -71,15 +71,12 @@ def write_picture(path: Path, pixels: Pixels) -> None:
 
 
 def resize(pixels: Pixels, size: tuple[int, int]) -> Pixels:
-    """Without aliasing, and far quicker than one area resize by a fraction."""
+    """From sixteen samples a pixel: little aliasing, and far quicker than one area resize by a fraction."""
     height, width = pixels.shape[:2]
     if width < 2 * size[0] and height < 2 * size[1]:
         return cv2.resize(pixels, size, interpolation=cv2.INTER_LINEAR)
-    factor = 4 if width > 4 * size[0] else 2
-    pixels = cv2.resize(pixels, (size[0] * factor, size[1] * factor), interpolation=cv2.INTER_LINEAR)
-    while pixels.shape[1] > size[0]:
-        pixels = cv2.resize(pixels, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-    return pixels
+    double = cv2.resize(pixels, (2 * size[0], 2 * size[1]), interpolation=cv2.INTER_LINEAR)
+    return cv2.resize(double, size, interpolation=cv2.INTER_AREA)
 
 
 def natural_order(path: Path) -> tuple[list[str | int], str]:

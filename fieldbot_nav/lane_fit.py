@@ -128,7 +128,7 @@ class RoadFitter:
         known = np.nan_to_num(view)
         level = (known * self._window).sum(axis=1) / np.maximum(self._window.sum(axis=1), 1e-9)
         bands = self._carriers @ ((known - level[:, None]) * self._window).T * np.sqrt(self._trust.max(axis=1))
-        sums = np.einsum("ksb,kb->ks", self._bends, bands)
+        sums = (self._bends @ bands[..., None])[..., 0]
         stretch, shape = np.unravel_index(np.argmax(np.abs(sums)), sums.shape)
         spacing_m = self.ground.spacing_m * (1 + self._stretches[stretch])
         y_m = self.ground.camera.position[1] + np.angle(sums[stretch, shape]) / math.tau * spacing_m

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, get_args
 
+import cv2
 import numpy as np
 
 from fieldbot_core.config import changed
@@ -83,6 +84,7 @@ def try_all(
 
 
 def drive(settings: Settings) -> Tree:
+    cv2.setNumThreads(1)
     with tempfile.TemporaryDirectory() as folder:
         return simulate(simulated_settings(settings), Path(folder), brief=True)
 

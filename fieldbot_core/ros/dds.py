@@ -1,7 +1,9 @@
 """Fast DDS profiles. Its default shared-memory segment is too small for camera pictures and drops most of them."""
 
 import re
-from collections.abc import Mapping
+import tempfile
+from collections.abc import Iterator, Mapping, MutableMapping
+from contextlib import contextmanager
 from pathlib import Path
 
 _VARIABLE = "FASTRTPS_DEFAULT_PROFILES_FILE"
@@ -32,6 +34,17 @@ def profile_environment(environment: Mapping[str, str]) -> dict[str, str]:
     if confined and environment.get("ROS_STATIC_PEERS"):
         return {}
     return {_VARIABLE: str(_FOLDER / ("fastdds_localhost.xml" if confined else "fastdds.xml"))}
+
+
+@contextmanager
+def smaller_segment(environment: MutableMapping[str, str]) -> Iterator[None]:
+    """For a node that sends no pictures. The segment is the sender's, and all of it counts as memory in use."""
+    with tempfile.NamedTemporaryFile("w", suffix=".xml") as file:
+        if (own := Path(environment.get(_VARIABLE, ""))).parent == _FOLDER:
+            file.write(re.sub(r"(?<=<segment_size>)\d+", str(2**21), own.read_text()))
+            file.flush()
+            environment.update({name: file.name for name in LOCALHOST_ONLY if environment.get(name) == str(own)})
+        yield
 
 
 def profile_problem(environment: Mapping[str, str]) -> str | None:

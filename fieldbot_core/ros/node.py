@@ -4,6 +4,7 @@ import os
 import sys
 import time
 from collections.abc import Callable
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +20,7 @@ from rclpy.signals import SignalHandlerOptions
 from fieldbot_core.config import as_parameters, load_settings
 from fieldbot_core.errors import InputError
 from fieldbot_core.ros import outgoing
-from fieldbot_core.ros.dds import profile_environment
+from fieldbot_core.ros.dds import profile_environment, smaller_segment
 from fieldbot_core.ros.diagnostics import Health
 from fieldbot_core.ros.filling import fill, message_class
 from fieldbot_core.ros.topics import type_of
@@ -125,12 +126,12 @@ class StageNode(Node):  # type: ignore[misc]
         self.add_on_set_parameters_callback(lambda _: refusal)
 
 
-def run_node(make: Callable[[], StageNode]) -> None:
+def run_node(make: Callable[[], StageNode], sends_pictures: bool = False) -> None:
     """Spins until a signal or until the node is done. Bad settings end the process with status 2."""
     os.environ.update(profile_environment(os.environ))
     cv2.setNumThreads(1)
     # rclpy's own handlers shut the context down at once, and the gate could not send its last zero.
-    with end_signals() as signals:
+    with end_signals() as signals, nullcontext() if sends_pictures else smaller_segment(os.environ):
         _spin(make, signals)
 
 

@@ -36,7 +36,7 @@ class Journal:
         self.log, self._quota = log, quota_mb * 1e6
         self._folder = log.parent / "snapshots"
         try:
-            self._folder.mkdir(parents=True, exist_ok=True)
+            log.parent.mkdir(parents=True, exist_ok=True)
             files = sorted(self._folder.glob(f"{log.stem}-{'[0-9]' * 9}.jpg"))
             self._snapshots = deque((file, file.stat().st_size) for file in files)
             with log.open("a+b") as file:  # A power cut may have left half a line.
@@ -70,6 +70,7 @@ class Journal:
         file = self._folder / f"{self.log.stem}-{next(self._numbers):09d}.jpg"
         self._snapshots.append((file, len(jpeg)))
         self._bytes += len(jpeg)
+        self._folder.mkdir(exist_ok=True)
         file.write_bytes(jpeg)
         return f"{self._folder.name}/{file.name}"
 

@@ -15,12 +15,14 @@ _NAME_FILES = ("data.yaml", "*.y*ml", "*.names", "_darknet.labels", "classes.txt
 
 
 def read_yolo(files: Files) -> list[Sheet]:
-    """A picture without a text file shows nothing, as YOLO's trainers have it."""
+    """A picture without a text file shows nothing, as YOLO's trainers have it, if others in its folder have one."""
     texts = {fold(str(file.with_suffix(""))): file for file in files.ending(".txt")}
     pairs = [(picture, texts.get(_key(picture, True)) or texts.get(_key(picture, False))) for picture in files.pictures]
     if not any(text for _, text in pairs):
         return []
     names, keypoints = _names(next(text for _, text in pairs if text).parent, files.root)
+    labelled = {picture.parent for picture, text in pairs if text}
+    pairs = [pair for pair in pairs if pair[0].parent in labelled]
     sheets = []
     for picture, text in pairs:
         size, shapes = picture_header(picture)[0], []

@@ -35,7 +35,7 @@ class DetectorNode(StageNode):
 
 
 def main(stage: str) -> None:
-    run_node(lambda: DetectorNode(stage))
+    run_node(lambda: DetectorNode(stage), sends_pictures=True)
 
 
 if __name__ == "__main__":

@@ -26,7 +26,7 @@ class SegmenterNode(StageNode):
 
 
 def main() -> None:
-    run_node(SegmenterNode)
+    run_node(SegmenterNode, sends_pictures=True)
 
 
 if __name__ == "__main__":

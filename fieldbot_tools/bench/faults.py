@@ -46,8 +46,11 @@ class FaultBench:
         self.limit_files(resource.RLIM_INFINITY)
 
     def drive(self) -> None:
-        self.bed.set_off()
-        self.bed.until(lambda: self._zero_s is None)
+        def moves() -> bool:
+            self.bed.set_off()
+            return self._zero_s is None
+
+        self.bed.until(moves)
 
     def time_to_zero_s(self, fault: "Fault") -> float:
         start_s = time.monotonic()
@@ -154,5 +157,7 @@ def fault_times(settings: Settings, repeats: int) -> Iterator[dict[str, Any]]:
                     bench.drive()
                     bench.bed.wait(0.3 + 0.1 * repeat / repeats)  # At different points between two pictures.
                 times_s.append(bench.time_to_zero_s(fault))
-                bench.bed.wait(1 if "shutting down" in fault.words else 0.1)
+                if "shutting down" in fault.words:
+                    bench.bed.processes["gate"].wait()
+                bench.bed.wait(0.1)
             yield {"fault": name, "longest ms": round(1000 * max(times_s)), "the gate says": bench.bed.state[:110]}

@@ -3,6 +3,7 @@
 import itertools
 import time
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import cv2
@@ -14,7 +15,7 @@ from fieldbot_core.lens import Lens
 from fieldbot_core.pictures import list_pictures, read_picture
 from fieldbot_core.poses import PoseHistory
 from fieldbot_core.settings import Mount, Settings
-from fieldbot_core.values import Picture, Pixels
+from fieldbot_core.values import Floats, Picture, Pixels
 from fieldbot_nav.navigator import Navigator
 from fieldbot_perception.bundle import Normalisation
 from fieldbot_perception.detector import Detector
@@ -49,7 +50,12 @@ def measure_ratios(settings: Settings, rounds: int) -> dict[str, Any]:
     for name, frames in (("film", litter), ("people", rows)):
         models[name] = detector = Detector(getattr(settings, name).model_copy(update={"threads": 1}))
         jobs[name] = _detection(detector, frames), 20
+    inputs = {
+        name: model.input_for(Picture(0, (litter if name == "film" else rows)[0])) for name, model in models.items()
+    }
+    jobs |= {f"{name} forward": (partial(model.backend, inputs[name]), 10) for name, model in models.items()}
     times = _times_ms(jobs, rounds)
+    forward_ms = {name: float(np.median(times.pop(f"{name} forward"))) for name in models}
     peaks = {"float32": references.peak_gflops(half=False)}
     if any("bf16" in model.backend.name for model in models.values()):
         peaks["bfloat16"] = references.peak_gflops(half=True)
@@ -58,7 +64,7 @@ def measure_ratios(settings: Settings, rounds: int) -> dict[str, Any]:
         for name, each in times.items()
     }
     for name, model in models.items():
-        results[name] |= _model_figures(model, _FILM_FRAME if name == "film" else _ROAD_FRAME, max(peaks.values()))
+        results[name] |= _model_figures(model, inputs[name], forward_ms[name], max(peaks.values()))
     ratios = {
         key: round(results[slow]["median_ms"] / results[fast]["median_ms"], 2) for key, (slow, fast) in _RATIOS.items()
     }
@@ -115,11 +121,11 @@ def _times_ms(jobs: dict[str, tuple[Callable[[], object], int]], rounds: int) ->
     return times
 
 
-def _model_figures(model: Segmenter | Detector, frame: tuple[int, int], peak_gflops: float) -> dict[str, Any]:
+def _model_figures(
+    model: Segmenter | Detector, planes: Floats, forward_ms: float, peak_gflops: float
+) -> dict[str, Any]:
     """The arithmetic rate of the network alone, and the scores in its manifest."""
     manifest = model.manifest
-    planes = model.input_for(Picture(0, np.zeros((*frame[::-1], 3), np.uint8)))
-    forward_ms = float(np.median(_times_ms({"": (lambda: model.backend(planes), 15)}, 1)[""]))
     figures: dict[str, Any] = {"backend": model.backend.name, "forward_ms": round(forward_ms, 2)}
     if manifest.architecture:
         gflops = references.operations(manifest, (planes.shape[2], planes.shape[1])) / forward_ms / 1e6

@@ -58,6 +58,6 @@ def observe_bag(path: Path, stages: tuple[str, ...], lone: str, settings: Settin
         except InputError as error:
             observed.findings = [Finding("warning", topic, str(error), "record again; replay skips such messages")]
     observed.findings += [
-        Finding("warning", "bag", note, "end recordings with Ctrl-C before the power goes") for note in bag.notes
+        Finding("warning", "bag", note, "record every camera, and end with Ctrl-C") for note in bag.notes
     ]
     return observed

@@ -67,7 +67,7 @@ def _stamp(event: Event | None) -> float | None:
 
 
 def main() -> None:
-    run_node(PlayerNode)
+    run_node(PlayerNode, sends_pictures=True)
 
 
 if __name__ == "__main__":

@@ -117,7 +117,7 @@ class SimulatorNode(StageNode):
 
 
 def main() -> None:
-    run_node(SimulatorNode)
+    run_node(SimulatorNode, sends_pictures=True)
 
 
 if __name__ == "__main__":

@@ -13,6 +13,7 @@ from typing import Any, TypeVar
 
 import rclpy
 from rclpy.executors import SingleThreadedExecutor
+from rclpy.signals import SignalHandlerOptions
 from std_srvs.srv import SetBool
 
 from fieldbot_core.lens import Lens
@@ -43,7 +44,7 @@ def running_plan(plan: Plan, camera_hz: float = 10) -> Iterator["Testbed"]:
     plan = replace(
         plan, namespace=f"testbed_{os.getpid()}_{next(_numbers)}", environment=plan.environment | LOCALHOST_ONLY
     )
-    rclpy.init(args=[])
+    rclpy.init(args=[], signal_handler_options=SignalHandlerOptions.NO)
     try:
         with tempfile.TemporaryDirectory() as folder, started(plan) as processes:
             yield Testbed(plan, processes, Path(folder), camera_hz)
@@ -134,11 +135,11 @@ class Testbed:
 
     def set_off(self) -> None:
         def accepted() -> bool:
-            self.wait(0.02)
-            return bool(self.engage().success)
+            success = self.engage().success
+            self.wait(0.1)
+            return bool(success) and self.state == "engaged"
 
         self.until(accepted)
-        self.until(lambda: self.state == "engaged")
 
     def restart(self, name: str) -> None:
         self.processes[name].kill()

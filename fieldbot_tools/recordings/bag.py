@@ -26,6 +26,11 @@ class Bag:
         self.notes = files.notes
         self.cameras = {topic: name for name, topic in camera_topics(files.types, settings, cameras, lone).items()}
         """Their names by topic."""
+        self.notes += [
+            f"The {name} camera is left out: the bag has no {topic}."
+            for name in cameras
+            if (topic := getattr(settings, name).topic) and name not in self.cameras.values()
+        ]
         self.odometry = odometry_topic(files.types, settings.replay.odom_topic)
         self._fixes = named(files.types, settings.gnss.topic, (FIX,))[:1]
         self.shots = sum(files.counts[topic] for topic in self.cameras)

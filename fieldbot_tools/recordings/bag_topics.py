@@ -25,11 +25,11 @@ def camera_topics(topics: Topics, settings: Settings, cameras: Sequence[str], lo
         raise InputError(f"the bag has no pictures; its topics are {', '.join(topics) or 'none'}")
     choices = f"the bag has {', '.join(pictures)}"
     chosen: dict[str, str] = {}
+    lacking: list[str] = []
     for camera in cameras:
         if wanted := getattr(settings, camera).topic:
             found = named(topics, wanted, (IMAGE, COMPRESSED)) or named(topics, f"{wanted}/compressed", (COMPRESSED,))
-            if len(found) != 1:
-                raise InputError(f"{camera}.topic is {wanted}, but {choices}")
+            lacking += [] if found else [f"{camera}.topic is {wanted}, but {choices}"]
         else:
             found = [topic for topic in distinct if f"/{camera}/" in f"/{topic}"]
         if len(found) > 1:
@@ -38,6 +38,8 @@ def camera_topics(topics: Topics, settings: Settings, cameras: Sequence[str], lo
             chosen[camera] = found[0]
     if chosen:
         return chosen
+    if lacking:
+        raise InputError(lacking[0])
     if len(distinct) > 1 or any(f"/{camera}/" in f"/{distinct[0]}" for camera in ("front", "down")):
         raise InputError(f"set {lone}.topic: {choices}")
     return {lone: distinct[0]}

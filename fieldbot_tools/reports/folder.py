@@ -9,7 +9,7 @@ from fieldbot_core.errors import InputError
 RUN_FILES = (
     *("summary.json", "config.yaml", "lane.csv", "track.csv", "report.html", "overlay.mp4", "run.mcap", "run.partial"),
     *("film.csv", "film.geojson", "film.sqlite*", "film-*.sqlite*", "sensors"),
-    *("events*.jsonl", "decisions*.jsonl", "snapshots"),
+    *("events*.jsonl", "decisions*.jsonl", "snapshots/events-*.jpg", "snapshots/decisions-*.jpg"),
 )
 
 

@@ -82,6 +82,14 @@ def test_a_bag_cut_by_power_loss_gives_what_was_written_and_says_so(tmp_path, ki
     assert f"{len(found)} messages were recovered" in notes[0]
 
 
+def test_a_camera_that_was_not_recorded_is_left_out_and_named(tmp_path):
+    write_bag(tmp_path / "bag", "mcap", [1])
+    recording = open_recording(
+        tmp_path / "bag", None, settings({"front.topic": "camera/image_raw", "down.topic": "soil"})
+    )
+    assert (list(recording.rigs), recording.notes) == (["front"], ["The down camera is left out: the bag has no soil."])
+
+
 def test_the_doctor_reads_a_bag_and_gives_a_fix_for_each_finding(fieldbot, tmp_path):
     write_bag(tmp_path / "bag", "mcap", range(1, 4))
     printed = fieldbot("doctor", tmp_path / "bag", "--json", *as_options(FRONT_MOUNT), status=1)

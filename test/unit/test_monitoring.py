@@ -106,9 +106,10 @@ def test_a_doubtful_item_goes_to_manual_handling(frames, doubt):
 
 def test_the_journal_keeps_its_quota_across_restarts_and_spares_other_files(tmp_path):
     picture = np.random.default_rng(0).integers(0, 255, (200, 200, 3), np.uint8)
+    (tmp_path / "snapshots").mkdir()
+    (tmp_path / "snapshots/mine.jpg").touch()
     for run in range(3):
         journal = Journal(tmp_path / "events.jsonl", quota_mb=0.3)
-        (tmp_path / "snapshots/mine.jpg").touch()
         for index in range(40):
             journal.write({"zone": "坑\n" * 20, "number": 40 * run + index}, picture)
     assert sum(file.stat().st_size for file in tmp_path.rglob("*.*")) <= 300_000

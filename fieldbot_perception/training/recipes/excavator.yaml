@@ -19,7 +19,7 @@ train:
   - {path: site/construction_machines_coco, share: 0.32, licence: "CC BY 4.0 (Construction Site Safety, Roboflow Universe)"}
   - {path: site/construction_safety_yolo, complete: [excavator], share: 0.07, licence: "CC BY 4.0 (Construction Site Safety, Roboflow Universe)"}
   - {path: site/coco_people_vehicles_yolo, complete: [excavator], share: 0.06, licence: "labels CC BY 4.0 (COCO Consortium); Flickr photos under their own terms"}
-  - {path: rows/crdld/train, negative: true, leave_out: "*[1-9].jpg", share: 0.03, licence: "none stated (CRDLD v1, de Silva et al., University of Lincoln)"}
+  - {path: rows/crdld/train, negative: true, share: 0.03, licence: "none stated (CRDLD v1, de Silva et al., University of Lincoln)"}
 test:
   - {path: site/excavators_voc}
   - {path: site/construction_machines_coco}

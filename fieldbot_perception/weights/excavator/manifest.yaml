@@ -97,7 +97,7 @@ training_data:
   count: 61
   licence: labels CC BY 4.0 (COCO Consortium); Flickr photos under their own 
     terms
-- name: rows/crdld/train without *[1-9].jpg
+- name: rows/crdld/train
   kind: real
   count: 762
   licence: none stated (CRDLD v1, de Silva et al., University of Lincoln)

@@ -36,8 +36,8 @@ sha256: 1d2fe483eef7472177b44fc65309a52563f3cf5fe5f1ad79d11e2516a3acb862
 scores:
   rows/crdld/val:
     pictures: 118.0
-    mean_iou: 0.7907
-    mean_iou_sheared: 0.7786
+    mean_iou: 0.789
+    mean_iou_sheared: 0.777
 pretrained: null
 training_data:
 - name: rows/crdld/train
