@@ -57,7 +57,8 @@ def _views(sample: BoxSample, class_id: int, whole: bool) -> list[tuple[Pixels, 
     sides = sample.corners[:, 2:] - sample.corners[:, :2]
     chosen = np.flatnonzero((sample.class_ids == class_id) & (covered < 0.35) & (areas(sample.corners) >= _MIN_PX**2))
     pixels, views = sample.read(), []
-    inside = ((sample.corners[:, :2] > 3) & (sample.corners[:, 2:] < np.subtract(pixels.shape[1::-1], 3))).all(axis=1)
+    gaps = np.hstack([sample.corners[:, :2], pixels.shape[1::-1] - sample.corners[:, 2:]])
+    inside = np.asarray(gaps.min(axis=1, initial=np.inf) > 3)
     for index in chosen[inside[chosen] | (not whole)]:
         grid = np.maximum(np.round(sides[index] * np.sqrt(_PATCHES / sides[index].prod())), 4).astype(int)
         scale = grid * _PATCH / sides[index]
