@@ -24,6 +24,8 @@ from fieldbot_tools.sim.world import STEP_S, World
 
 _START_UP_S = 120.0
 _ANSWER_S = 2.0
+_ASK_EVERY_S = 0.19
+"""An answer can be lost while DDS is still matching the two ends."""
 _LEAST_STEP_S = 0.008
 """Wall time that the other nodes get for each step, even when the simulation is behind real time."""
 
@@ -41,7 +43,7 @@ class SimulatorNode(StageNode):
         self._results = ResultListener(self, self._world.stages, self._world.cameras, self._folder)
         self._engage = self.create_client(SetBool, "engage")
         self._call: Any = None
-        self._started = False
+        self._started, self._asked_s = False, 0.0
         self._status = ""
         self._map_file: Path | None = None
         self._awaited: list[Shot] = []
@@ -51,7 +53,7 @@ class SimulatorNode(StageNode):
         self.listen("cmd_vel", self._on_command, type_name=None if self.settings.gate.stamped else TWIST)
         self.listen("/diagnostics", self._on_diagnostics)
         self.listen("gate/state", self._on_state, LATCHED)
-        self._estop = self.outlet("estop")
+        self._estop = self.outlet("estop", qos=LATCHED)
         for kind, read in incoming.TOOL_COMMANDS.items():
             self.listen(f"pick/{kind}", partial(lambda read, message: self._world.use_tool(read(message)), read))
         self.every(0.004, self._advance)
@@ -75,9 +77,10 @@ class SimulatorNode(StageNode):
 
     def _on_state(self, message: Any) -> None:
         state, _, reason = message.data.partition(": ")
-        if state == State.STOPPED:
+        moved = self._world.distance_m > 0
+        if state == State.STOPPED and moved:
             self._world.note_stop(reason)
-        self._status, self._started = message.data, self._started or state != State.DISENGAGED
+        self._status, self._started = message.data, moved or state in (State.ENGAGED, State.SLOWED)
 
     def _advance(self) -> None:
         wall_s, world = time.monotonic(), self._world
@@ -90,12 +93,8 @@ class SimulatorNode(StageNode):
         ]
         if wall_s < self._due_s or (self._awaited and wall_s - self._stepped_s < _ANSWER_S):
             return
-        if (
-            not self._started
-            and (self._call is None or self._call.done())
-            and not (self._call and self._call.result().success)
-        ):
-            self._call = self._engage.call_async(SetBool.Request(data=True))
+        if not self._started and world.now_s - self._asked_s > _ASK_EVERY_S:
+            self._call, self._asked_s = self._engage.call_async(SetBool.Request(data=True)), world.now_s
         self._awaited = world.step()
         self._results.expect(self._awaited)
         self._sensors.send_time(world.now_s)

@@ -9,7 +9,7 @@ input_size:
 - 416
 any_way_up: true
 thresholds:
-  score: 0.45
+  score: 0.5
   keep_iou: 0.3
   drop_iou: 0.6
 architecture:
@@ -36,17 +36,17 @@ sha256: 23814e6a99c8c9a4d00f92596514963294179045c1a5746b4488a18237af32a5
 scores:
   film/taco_film/val:
     pictures: 96.0
-    min_score: 0.45
+    min_score: 0.5
     ap: 0.2362
     ap50: 0.6069
     ap75: 0.1074
-    precision: 0.6984
-    recall: 0.6197
-    f1: 0.6567
-    false_alarms: 19.0
-    precision_75: 0.5692
-    recall_75: 0.5211
-    f1_75: 0.5441
+    precision: 0.8077
+    recall: 0.5915
+    f1: 0.6829
+    false_alarms: 10.0
+    precision_75: 0.6481
+    recall_75: 0.493
+    f1_75: 0.56
 pretrained: mobilenetv3_large_100.ra_in1k (timm; ImageNet)
 training_data:
 - name: generated on film/soil_residue_1m without Ritzville6*
