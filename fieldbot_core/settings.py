@@ -115,7 +115,10 @@ class ZoneSettings(Section):
     slow_speed_m_s: float = Field(default=0.5, gt=0, description="While someone is in the slow zone.")
     crop_height_m: float = Field(default=0.4, ge=0, description="Crop may hide this much of a person's legs.")
     sure_score: float = Field(
-        default=0.6, ge=0, le=1, description="A weaker box that spans under 0.7 m is taken for a plant."
+        default=0.6,
+        ge=0,
+        le=1,
+        description="A weaker box must span 0.7 m to count, and show four times to stop the machine.",
     )
     bonnet_share: float = Field(
         default=0.0, ge=0, le=0.8, description="The share of the front picture, at its bottom, that shows the machine."

@@ -15,6 +15,8 @@ _SLOW_ZONE = 2.0
 """As a multiple of the stop zone, in length at the working speed and beside the machine."""
 _MEMORY_S = 1.0
 """A sighting counts this long, so that a picture that misses someone does not clear the way."""
+_WEAK_SIGHTINGS = 4
+"""Weak boxes slow the machine at once, and stop it when they are in that many of those pictures. Plants flicker."""
 _HORIZON_M, _SMALLEST_M = 200.0, 0.7
 
 
@@ -25,6 +27,7 @@ class Obstacle:
     """Of the machine's front."""
     aside_m: float
     """Of its flank; zero in its path."""
+    sure: bool = True
 
 
 @dataclass(frozen=True)
@@ -50,19 +53,18 @@ def outlook(boxes: Boxes, camera: Camera, settings: Settings) -> Outlook:
     obstacles = []
     for (x1, y1, x2, y2), score, class_id in zip(boxes.corners.tolist(), boxes.scores, boxes.class_ids, strict=True):
         what = "a vehicle" if class_id else "a person"
+        sure = bool(score >= settings.zones.sure_score)
         feet = np.array([[x1, y2], [(x1 + x2) / 2, y2], [x2, y2]]) - 0.5
         points = camera.to_ground(feet)
         on_bonnet = y1 >= bottom - _EDGE * height and settings.zones.bonnet_share
-        if on_bonnet or (
-            score < settings.zones.sure_score and _is_small(points, np.array([(x1 + x2) / 2, y1]), camera)
-        ):
+        if on_bonnet or (not sure and _is_small(points, np.array([(x1 + x2) / 2, y1]), camera)):
             continue
         if y2 >= bottom - _EDGE * height or np.isnan(camera.lens.rays(feet)).any():
-            obstacles.append(Obstacle(what, 0.0, 0.0))
+            obstacles.append(Obstacle(what, 0.0, 0.0, sure))
         elif len(ground := points[np.isfinite(points[:, 0])]):
             x_m, y_m = np.vstack([ground, eye + (ground - eye) * nearer]).T
             aside_m = max(y_m.min(), -y_m.max()) - vehicle.width_m / 2
-            obstacles.append(Obstacle(what, max(float(x_m.min()) - vehicle.front_m, 0), max(float(aside_m), 0)))
+            obstacles.append(Obstacle(what, max(float(x_m.min()) - vehicle.front_m, 0), max(float(aside_m), 0), sure))
     far_m = np.nan_to_num(camera.to_ground(np.array([width / 2, 0]))[0], nan=_HORIZON_M)
     return Outlook(boxes.stamp_s - settings.front.delay_s, tuple(obstacles), float(far_m) - vehicle.front_m)
 
@@ -98,14 +100,16 @@ class Zones:
         if not self._recent:
             return None
         zones, working = self._settings.zones, max(self._settings.steering.speed_m_s, speed_m_s)
-        slow = None
+        slow, weak = None, set()
         for seen in self._recent:
             for each in seen.obstacles:
                 if (
                     each.ahead_m <= self.stop_distance_m(speed_m_s, now_s - seen.stamp_s)
                     and each.aside_m <= zones.side_m
                 ):
-                    return Halt(f"{each.what} is in the stop zone")
+                    weak.add(seen.stamp_s)
+                    if each.sure or len(weak) >= _WEAK_SIGHTINGS:
+                        return Halt(f"{each.what} is in the stop zone")
                 if (
                     each.ahead_m <= _SLOW_ZONE * self.stop_distance_m(working, 0)
                     and each.aside_m <= _SLOW_ZONE * zones.side_m

@@ -47,7 +47,7 @@ def test_real_photos_come_out_as_boxes_and_world_positions(start):
             places = [
                 (marker.pose.position.x, marker.pose.position.y) for marker in machine.next("film/map", 3)[-1].markers
             ]
-            placed += min(math.dist(expected, place) for place in places) < 0.002
+            placed += any(math.dist(expected, place) < 0.002 for place in places)
     assert placed >= len(samples) / 2
 
 

@@ -55,7 +55,14 @@ def test_only_a_weak_box_that_is_too_small_for_anyone_is_taken_for_a_plant():
     plant = np.array([[185.0, 150, 200, 175]])
     assert verdict(Boxes(0, plant, np.array([0.4]), np.zeros(1, int))) is None
     assert isinstance(verdict(Boxes(0, plant, np.array([0.7]), np.zeros(1, int))), Halt)
-    assert isinstance(verdict(replace(standing(5), scores=np.array([0.4]))), Halt)
+
+
+def test_a_weak_box_slows_the_machine_at_once_and_stops_it_when_it_stays():
+    zones, kinds = Zones(settings()), []
+    for stamp_s in (0, 0.1, 0.2, 0.3):
+        zones.add(outlook(replace(standing(5), stamp_s=stamp_s, scores=np.array([0.4])), FRONT, settings()))
+        kinds.append(type(zones.verdict(1, stamp_s)))
+    assert kinds == [Slow, Slow, Slow, Halt]
 
 
 def test_the_machines_own_bonnet_is_no_obstacle_but_someone_behind_it_is():
