@@ -10,7 +10,7 @@ else
 ROS_EXTRA := ,ros-wheels
 endif
 
-.PHONY: demo test
+.PHONY: demo test test-nodes test-rest
 
 demo: .venv/demo-ready
 	$(BIN)/fieldbot run sim --set steering.speed_m_s=1.5 --set sim.length_m=30 --out runs/demo --overwrite
@@ -20,7 +20,14 @@ test: .venv/test-ready
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/pytest
+	$(MAKE) --jobs=2 --output-sync --keep-going test-nodes test-rest
+
+# Side by side, since the nodes' tests mostly wait.
+test-nodes:
+	OMP_NUM_THREADS=1 $(BIN)/pytest test/nodes test/launch
+
+test-rest:
+	OMP_NUM_THREADS=1 $(BIN)/pytest test/unit test/replay
 
 $(BIN)/pip:
 	$(PYTHON) -m venv $(VENV_OPTIONS) .venv

@@ -24,13 +24,10 @@ _DISTORTION_KEYS = ("distortioncoefficients", "distcoeffs", "distcoeff", "d")
 
 def read_calibration(location: str | Path) -> Lens:
     """One camera of a Kalibr chain is chosen as `FILE#cam1`."""
-    first, *others = read_calibrations(location).values()
-    if others:
-        raise InputError(f"{location} holds several cameras; add #cam0 or #cam1 to the file's name")
-    return first
+    return next(iter(read_calibrations(location, only_one=True).values()))
 
 
-def read_calibrations(location: str | Path) -> dict[str, Lens]:
+def read_calibrations(location: str | Path, only_one: bool = False) -> dict[str, Lens]:
     name, camera = re.findall(r"(.*?)(?:#(cam\d+))?\Z", str(location).removeprefix("file://"), re.DOTALL)[0]
     path = Path(name).expanduser()
     text = read_text(path)
@@ -45,6 +42,8 @@ def read_calibrations(location: str | Path) -> dict[str, Lens]:
             {str(key).lower().replace("_", ""): value for key, value in tree.items()} if isinstance(tree, dict) else {}
         )
         if chain := [key for key in tree if re.fullmatch(r"cam\d+", key)]:
+            if only_one and not camera and len(chain) > 1:
+                raise InputError("it holds several cameras; add #cam0 or #cam1 to the file's name")
             return {key: _kalibr(tree[key]) for key in ([camera] if camera else chain)}
         return {"camera": _matrices(tree)}
     except KeyError as error:

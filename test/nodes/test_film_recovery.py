@@ -111,7 +111,7 @@ def test_detections_match_the_boxes(start):
 
 @pytest.mark.parametrize("tool", ["suction", "gantry"])
 def test_the_demos_loop_of_nodes_steers_and_picks(tmp_path, tool):
-    changes = ["steering.speed_m_s=1.5", "sim.length_m=14", f"pickup.tool={tool}"]
+    changes = ["steering.speed_m_s=1.5", "sim.length_m=14", "sim.film_per_m2=3", f"pickup.tool={tool}"]
     command = [
         sys.executable,
         "-m",

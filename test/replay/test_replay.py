@@ -23,7 +23,9 @@ FRONT_OPTIONS = as_options(FRONT_MOUNT | {"front.hfov_deg": 70})
 def simulated(tmp_path_factory):
     folder = tmp_path_factory.mktemp("simulated")
     simulate(
-        simulated_settings(settings({"steering.speed_m_s": 1.5, "sim.length_m": 16, "sim.film_per_m2": 2})),
+        simulated_settings(
+            settings({"steering.speed_m_s": 1.5, "sim.length_m": 16, "sim.film_per_m2": 2, "film.min_score": 0.4})
+        ),
         folder,
         record=True,
     )

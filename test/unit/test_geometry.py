@@ -93,8 +93,8 @@ def history(*poses):
 
 
 def test_poses_are_interpolated_the_short_way_round():
-    pose = history(Pose(1.0, 0, 0, 3.1), Pose(1.2, 2, 4, -3.1)).at(1.1)
-    assert (pose.x_m, pose.y_m, abs(pose.yaw_rad)) == pytest.approx((1, 2, math.pi))
+    pose = history(Pose(1.0, 0, 0, 3.1), Pose(1.2, 0.2, 0.4, -3.1)).at(1.1)
+    assert (pose.x_m, pose.y_m, abs(pose.yaw_rad)) == pytest.approx((0.1, 0.2, math.pi))
 
 
 def test_poses_are_extrapolated_only_briefly():
