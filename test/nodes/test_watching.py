@@ -36,12 +36,16 @@ def test_the_line_decides_once_for_each_item(start):
     bed = start("disassembly_line", {"line.processes.fan": "blade_removal", "line.gone_s": 1.5})
     for topic in ("line/decisions", "appliance/boxes"):
         bed.listen(topic)
+    bed.cameras["front"] = CLEAR_SITE.copy(), None
+    bed.until(lambda: bed.heard["appliance/boxes"] and "line" in bed.diagnosis())
+    bed.wait(2)  # For DDS to match the topic of the decisions.
     for count, photo in enumerate(appliance_photos(("washing_machine", "fan", "tv")), 1):
         bed.cameras["front"] = photo, None
         bed.until(lambda: len(bed.heard["line/decisions"]) >= count)  # noqa: B023
         bed.next("appliance/boxes", 5)
         bed.cameras["front"] = photo * 0 + 255, None
-        bed.next("appliance/boxes", 20)
+        bed.wait(3)
+        bed.next("appliance/boxes", 3)
     assert [(each["item"], each["process"]) for each in heard(bed, "line/decisions")] == [
         (1, "drum_and_motor_removal"),
         (2, "blade_removal"),
