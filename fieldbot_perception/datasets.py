@@ -35,9 +35,10 @@ class MaskSample:
         mask = read_picture(self.mask)
         if mask.shape != pixels.shape:
             raise InputError(f"{self.mask} is not the size of {self.picture}")
-        if np.bincount(mask.ravel(), minlength=256)[[0, UNKNOWN, ROAD]].sum() < mask.size or np.ptp(mask, axis=2).any():
+        grey = cv2.extractChannel(mask, 0)
+        if not (((grey == 0) | (grey == UNKNOWN) | (grey == ROAD)).all() and (cv2.merge([grey] * 3) == mask).all()):
             raise InputError(f"{self.mask} must be grey, with only 255 (road), 0 (not road) and 128 (unknown)")
-        return pixels, np.ascontiguousarray(mask[..., 0])
+        return pixels, grey
 
 
 @dataclass(frozen=True, eq=False)

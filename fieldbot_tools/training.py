@@ -35,7 +35,7 @@ def train_into(run: Path, recipe: Recipe, resume: bool, workers: int) -> None:
     if processes.is_main_process:
         run.mkdir(parents=True, exist_ok=True)
         write_tree(recipe.model_dump(mode="json"), run / RECIPE_FILE)
-        write_generated_sets(recipe, run)
+        write_generated_sets(recipe, run, workers)
     processes.wait_for_everyone()
     task = make_task(recipe, run)
     fit(task, recipe, run, workers, partial(_write_curves, run, task.metric))

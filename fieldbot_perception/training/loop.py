@@ -15,7 +15,7 @@ from torch.utils.data import DataLoader, Dataset
 
 from fieldbot_core.errors import InputError
 from fieldbot_core.values import Floats
-from fieldbot_perception.bundle import load_bundle
+from fieldbot_perception.bundle import Normalisation, load_bundle
 from fieldbot_perception.models.building import load_weights
 from fieldbot_perception.training.checkpoints import History, load_checkpoint, save_checkpoint
 from fieldbot_perception.training.hardware import half_precision, is_cpu_only
@@ -79,7 +79,7 @@ def fit(task: TrainingTask, recipe: Recipe, run: Path, workers: int, on_epoch: C
                 for group in optimiser.param_groups:
                     group["lr"] = group["share"] * recipe.optimiser.rate(step / (steps * recipe.epochs))
                 with half_precision(accelerator.device, recipe.half_precision):
-                    loss = objective(pictures.contiguous(memory_format=torch.channels_last), *targets)
+                    loss = objective(_network_input(pictures), *targets)
                 if not loss.isfinite():
                     raise InputError(f"the loss is not finite in epoch {epoch + 1}; lower optimiser.learning_rate")
                 optimiser.zero_grad()
@@ -104,6 +104,13 @@ def fit(task: TrainingTask, recipe: Recipe, run: Path, workers: int, on_epoch: C
     if recipe.start_from and recipe.keep_start:
         load_weights(task.deployed(), load_bundle(recipe.start_from), recipe.keep_start)
     _validate(task)  # A task may take its thresholds from the held-out pictures.
+
+
+def _network_input(pictures: torch.Tensor) -> torch.Tensor:
+    if pictures.dtype == torch.uint8:
+        mean, std = 255 * torch.tensor([Normalisation().mean, Normalisation().std], device=pictures.device)
+        pictures = ((pictures.flip(3) - mean) / std).permute(0, 3, 1, 2)
+    return pictures.contiguous(memory_format=torch.channels_last)
 
 
 @contextmanager

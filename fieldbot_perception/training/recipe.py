@@ -89,6 +89,9 @@ class Recipe(Identity, Architecture):
         default=0, ge=0, lt=1, description="After fine-tuning, blend this share of the old weights back in."
     )
     frozen_trunk: bool = Field(default=False, description="For `faster-rcnn`: train the rest on cached features.")
+    whole_trunk: bool = Field(
+        default=False, description="For `small`: also train the first layers and depthwise kernels; slow on a CPU."
+    )
     step_epochs: int | None = Field(
         default=None,
         ge=1,

@@ -53,8 +53,7 @@ class RoadTask:
         """All epochs are alike."""
 
     def example(self, rng: np.random.Generator) -> tuple[Floats, ...]:
-        pixels, mask = self._augment(rng, *self._read(self._mixture.draw(rng)), self._size)
-        return Normalisation().apply(pixels), mask
+        return self._augment(rng, *self._read(self._mixture.draw(rng)), self._size)
 
     def loss(self, inputs: Tensor, *targets: Tensor) -> Tensor:
         return road_loss(self.network(inputs), *targets)
@@ -73,7 +72,7 @@ class RoadTask:
         return score
 
     def probe(self) -> Floats:
-        return self.example(np.random.default_rng(0))[0]
+        return Normalisation().apply(self.example(np.random.default_rng(0))[0])
 
     def deployed(self) -> nn.Module:
         return deployed(self.network, self._recipe)

@@ -6,7 +6,6 @@ import numpy as np
 from torch import Tensor
 
 from fieldbot_core.values import Floats
-from fieldbot_perception.bundle import Normalisation
 from fieldbot_perception.training.box_augmentation import random_crop
 from fieldbot_perception.training.detector_task import DetectorTask
 from fieldbot_perception.training.recipe import Recipe
@@ -19,7 +18,7 @@ class SmallDetectorTask(DetectorTask):
 
     def __init__(self, recipe: Recipe, run: Path) -> None:
         super().__init__(recipe, run)
-        if recipe.pretrained:
+        if recipe.pretrained and not recipe.whole_trunk:
             self.network.freeze()
 
     def example(self, rng: np.random.Generator) -> tuple[Floats, ...]:
@@ -28,7 +27,7 @@ class SmallDetectorTask(DetectorTask):
         scale = min(np.divide(recipe.input_size, pixels.shape[1::-1]))
         crop, corners, class_ids = random_crop(rng, sample, pixels, scale, recipe.crop_px, recipe.any_way_up, mined)
         targets = cell_targets(corners, class_ids, len(recipe.classes), recipe.crop_px)
-        return Normalisation().apply(crop), *targets, self.known(sample)
+        return crop, *targets, self.known(sample)
 
     def loss(self, inputs: Tensor, *targets: Tensor) -> Tensor:
         return small_detector_loss(*self.network(inputs), *targets)

@@ -24,27 +24,32 @@ class Sources(ABC, Generic[Sample]):
     def split(self, source: Source) -> tuple[list[Sample], list[Sample]]:
         """The samples to train on, and those held out. Neither has a picture that the recipe scores."""
         folder = source.generated_folder(self._run) if source.generate else data_folder(source.path)
-        samples = [sample for sample in self._read(source, folder, "train") if source.keeps(sample.picture)]
+        samples = self._completed(
+            source, [sample for sample in self._read(source, folder, "train") if source.keeps(sample.picture)]
+        )
         if self._scored and not source.generate:
             samples = [sample for sample in samples if not self._scored.include(read_labelled(sample.picture))]
         groups = [_group(source, sample.picture) for sample in samples]
         share = 0 if source.negative else self.recipe.holdout
-        held = _held_groups(groups, share)
         if len(set(groups)) == 1:  # Of a single recording, the end is held out: neighbouring frames look alike.
-            groups = [str(index >= int(len(groups) * (1 - share))) for index in range(len(groups))]
-            held = {"True"}
+            end = int(len(samples) * (1 - share))
+            return samples[:end], samples[end:]
+        held = _held_groups(groups, share)
         return (
             [sample for sample, group in zip(samples, groups, strict=True) if group not in held],
             [sample for sample, group in zip(samples, groups, strict=True) if group in held],
         )
 
     def tested(self, source: Source) -> list[Sample]:
-        return self._read(source, data_folder(source.path), "val")
+        return self._completed(source, self._read(source, data_folder(source.path), "val"))
 
     @cached_property
     def _scored(self) -> ScoredPictures:
         sets = map(self.tested, self.recipe.test)
         return ScoredPictures(read_labelled(sample.picture) for samples in sets for sample in samples)
+
+    def _completed(self, source: Source, samples: list[Sample]) -> list[Sample]:
+        return samples
 
     @abstractmethod
     def _read(self, source: Source, folder: Path, split: str) -> list[Sample]: ...
@@ -58,7 +63,7 @@ class MaskSources(Sources[MaskSample]):
 class BoxSources(Sources[BoxSample]):
     def _read(self, source: Source, folder: Path, split: str) -> list[BoxSample]:
         recipe = self.recipe
-        samples = read_box_set(
+        return read_box_set(
             folder,
             recipe.classes,
             negative=source.negative,
@@ -66,7 +71,13 @@ class BoxSources(Sources[BoxSample]):
             class_map=recipe.class_map,
             complete=source.complete,
         )
-        return Teacher(recipe, self._run).completed(samples) if source.taught else samples
+
+    def _completed(self, source: Source, samples: list[BoxSample]) -> list[BoxSample]:
+        return self._teacher.completed(samples) if source.taught else samples
+
+    @cached_property
+    def _teacher(self) -> Teacher:
+        return Teacher(self.recipe, self._run)
 
 
 def _group(source: Source, picture: Path) -> str:

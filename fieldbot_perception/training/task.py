@@ -31,7 +31,7 @@ class TrainingTask(Protocol):
         """Called before each epoch, with the number of epochs done."""
 
     def example(self, rng: np.random.Generator) -> tuple[Floats, ...]:
-        """One augmented input, followed by its targets."""
+        """One augmented input, followed by its targets. BGR bytes are normalised on the device that trains."""
 
     def loss(self, inputs: Tensor, *targets: Tensor) -> Tensor: ...
 

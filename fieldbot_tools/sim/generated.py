@@ -1,11 +1,14 @@
 """Writes the generated data sets that a recipe asks for."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from rich.progress import track
+from torch.utils.data import DataLoader, Dataset
 
 from fieldbot_core.errors import InputError
 from fieldbot_core.pictures import read_picture, write_picture
@@ -26,7 +29,7 @@ Composer = Callable[[np.random.Generator], tuple[Pixels, Floats]]
 """Gives a picture, and rows of corners and class."""
 
 
-def write_generated_sets(recipe: Recipe, run: Path) -> None:
+def write_generated_sets(recipe: Recipe, run: Path, workers: int) -> None:
     """Picture n has seed n, so every run gets the same set, and an interrupted one can go on."""
     for source in recipe.train:
         folder = source.generated_folder(run)
@@ -36,32 +39,42 @@ def write_generated_sets(recipe: Recipe, run: Path) -> None:
             each for each in read_box_set(data_folder(source.path), [], negative=True) if source.keeps(each.picture)
         ]
         if recipe.task == "road":
-            _write_rows(folder, source.generate, [photo.read() for photo in photos])
+            _make_all(partial(_write_rows, folder, [photo.read() for photo in photos]), source.generate, workers)
         else:
             labelled = _cutout_samples(recipe, source, BoxSources(recipe, run))
             compose = (
                 _film(source, photos, labelled) if source.scene == "film" else _pasted(recipe, source, photos, labelled)
             )
-            _write_boxes(folder, source.generate, compose, recipe.classes)
+            sheets = _make_all(partial(_write_boxes, folder, compose, recipe.classes), source.generate, workers)
+            write_coco(folder / "annotations.json", sheets, recipe.classes, folder)
 
 
-def _write_rows(folder: Path, count: int, soils: list[Pixels]) -> None:
-    for index in track(range(count), "Rendering fields", transient=True):
-        mask_file = folder / "masks" / f"{index:05d}.png"
-        if not mask_file.exists():
-            picture, mask = road_picture(np.random.default_rng(index), soils)
-            write_picture(folder / "images" / f"{index:05d}.jpg", picture)
-            write_picture(mask_file, mask)
+@dataclass(frozen=True)
+class _Jobs(Dataset[Any]):
+    make: Callable[[int], Any]
+
+    def __getitem__(self, index: int) -> Any:
+        return self.make(index)
 
 
-def _write_boxes(folder: Path, count: int, compose: Composer, classes: list[str]) -> None:
-    sheets = []
-    for index in track(range(count), "Composing pictures", transient=True):
-        pixels, rows = compose(np.random.default_rng(index))
-        write_picture(file := folder / "images" / f"{index:05d}.jpg", pixels)
-        shapes = [Shape(classes[int(row[4])], row[:4].reshape(2, 2), ignored=row[4] == IGNORED) for row in rows]
-        sheets.append(Sheet(file, (pixels.shape[1], pixels.shape[0]), shapes))
-    write_coco(folder / "annotations.json", sheets, classes, folder)
+def _make_all(make: Callable[[int], Any], count: int, workers: int) -> list[Any]:
+    loader = DataLoader(_Jobs(make), 16, sampler=range(count), num_workers=workers, collate_fn=list)
+    return [made for batch in track(loader, "Making pictures", transient=True) for made in batch]
+
+
+def _write_rows(folder: Path, soils: list[Pixels], index: int) -> None:
+    mask_file = folder / "masks" / f"{index:05d}.png"
+    if not mask_file.exists():
+        picture, mask = road_picture(np.random.default_rng(index), soils)
+        write_picture(folder / "images" / f"{index:05d}.jpg", picture)
+        write_picture(mask_file, mask)
+
+
+def _write_boxes(folder: Path, compose: Composer, classes: list[str], index: int) -> Sheet:
+    pixels, rows = compose(np.random.default_rng(index))
+    write_picture(file := folder / "images" / f"{index:05d}.jpg", pixels)
+    shapes = [Shape(classes[int(row[4])], row[:4].reshape(2, 2), ignored=row[4] == IGNORED) for row in rows]
+    return Sheet(file, (pixels.shape[1], pixels.shape[0]), shapes)
 
 
 def _cutout_samples(recipe: Recipe, source: Source, sources: Sources[BoxSample]) -> list[BoxSample]:
