@@ -49,8 +49,8 @@ def vary_camera(rng: np.random.Generator, pixels: Pixels, max_blur_px: float) ->
     if rng.uniform() < 0.3:
         pixels = motion_blur(pixels, rng.uniform(1, max_blur_px), rng.uniform(0, np.pi))
     if rng.uniform() < 0.15:
-        grain = rng.standard_normal(pixels.shape, np.float32) * rng.uniform(2, 10)
-        pixels = cv2.add(pixels, grain, dtype=cv2.CV_8U)
+        most = int(rng.integers(3, 18))
+        pixels = cv2.add(pixels, rng.integers(-most, most + 1, pixels.shape, np.int16), dtype=cv2.CV_8U)
     if rng.uniform() < 0.25:
         encoded = cv2.imencode(".jpg", pixels, [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(15, 80))])[1]
         pixels = np.asarray(cv2.imdecode(encoded, cv2.IMREAD_COLOR))
