@@ -129,3 +129,8 @@ class Trajectory:
 
 
 ToolCommand = PickTarget | Valves | Trajectory
+
+
+def box_outline(corners: Floats) -> Floats:
+    """From x1, y1, x2, y2 on the last axis to four points, clockwise from the top left."""
+    return corners[..., [[0, 1], [2, 1], [2, 3], [0, 3]]]

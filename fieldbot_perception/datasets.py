@@ -9,7 +9,7 @@ import numpy as np
 
 from fieldbot_core.errors import InputError
 from fieldbot_core.pictures import list_pictures, read_picture
-from fieldbot_core.values import Floats, Pixels
+from fieldbot_core.values import Floats, Pixels, box_outline
 from fieldbot_perception.labels.files import fold
 from fieldbot_perception.labels.labelme import embedded_picture
 from fieldbot_perception.labels.recognition import read_label_set
@@ -179,6 +179,6 @@ def _filled(shapes: Sequence[tuple[int, Shape]], size: tuple[int, ...]) -> Pixel
     """Road first, so that anything else drawn on it shows."""
     mask = np.zeros(size, np.uint8)
     for value, shape in sorted(shapes, key=lambda pair: -pair[0]):
-        points = shape.points if shape.is_outline else shape.corners[[[0, 1], [2, 1], [2, 3], [0, 3]]]
+        points = shape.points if shape.is_outline else box_outline(shape.corners)
         cv2.fillPoly(mask, [np.round((points - 0.5) * 16).astype(np.int32)], (value,), shift=4)
     return mask

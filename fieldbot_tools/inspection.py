@@ -14,6 +14,7 @@ from fieldbot_core.schema import read_text
 from fieldbot_core.settings import Settings
 from fieldbot_perception.bundle import MANIFEST_FILE, load_bundle, shipped_names
 from fieldbot_perception.datasets import is_mask_folder, read_mask_set
+from fieldbot_perception.labels.files import MAX_LABEL_BYTES
 from fieldbot_perception.labels.recognition import NoLabelsError, read_label_set
 from fieldbot_tools.recordings.bag_files import BagFiles, is_bag
 from fieldbot_tools.recordings.opening import open_cameras, spread_pictures
@@ -49,7 +50,8 @@ def inspect(path: Path) -> dict[str, Any]:
 
 
 def _is_labels(file: Path) -> bool:
-    return any(word in read_text(file, 10**9) for word in ("names:", '"annotations"', '"shapes"', "<annotation"))
+    text = read_text(file, MAX_LABEL_BYTES)
+    return any(word in text for word in ("names:", '"annotations"', '"shapes"', "<annotation"))
 
 
 def _data_set(path: Path) -> dict[str, Any]:

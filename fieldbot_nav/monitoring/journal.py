@@ -13,7 +13,7 @@ import numpy as np
 
 from fieldbot_core.drawing import draw_polygon, draw_text
 from fieldbot_core.errors import InputError
-from fieldbot_core.values import Floats, Pixels
+from fieldbot_core.values import Floats, Pixels, box_outline
 
 FORMAT_VERSION = 1
 _LOG_SHARE = 0.05
@@ -24,7 +24,7 @@ _SNAPSHOT_PX = 1280
 def snapshot(pixels: Pixels, event: dict[str, Any], polygons: Iterable[Floats] = ()) -> Pixels:
     scale = min(1.0, _SNAPSHOT_PX / max(pixels.shape))
     drawn = cv2.resize(pixels, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
-    for outline in (*polygons, *(np.array(box)[[[0, 1], [2, 1], [2, 3], [0, 3]]] for box in event["boxes"])):
+    for outline in (*polygons, *(box_outline(np.array(box)) for box in event["boxes"])):
         draw_polygon(drawn, outline * scale)
     draw_text(drawn, " ".join(event[key] for key in ("label", "kind", "zone", "process") if event.get(key)))
     return drawn

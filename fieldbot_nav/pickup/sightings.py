@@ -6,7 +6,7 @@ import numpy as np
 
 from fieldbot_core.camera import Camera
 from fieldbot_core.poses import Pose
-from fieldbot_core.values import Boxes, Flags, Floats
+from fieldbot_core.values import Boxes, Flags, Floats, box_outline
 
 EDGE = 0.012
 """A box within this share of the picture's longer side from an edge is taken to be cut by it."""
@@ -25,7 +25,7 @@ class Sighting:
 
 def locate(boxes: Boxes, camera: Camera, pose: Pose) -> list[Sighting]:
     """`pose` is the one at the picture's capture time."""
-    corners = boxes.corners[:, [[0, 1], [2, 1], [2, 3], [0, 3]]]
+    corners = box_outline(boxes.corners)
     # Boxes count from the corner of the first pixel, a calibration from its centre.
     ground = camera.to_ground(np.concatenate([corners.mean(axis=1, keepdims=True), corners], axis=1) - 0.5)
     near = (np.linalg.norm(ground - camera.position[:2], axis=-1) < MAX_RANGE_M).all(axis=1)

@@ -10,6 +10,7 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict, FiniteFloat
 
 from fieldbot_core.errors import InputError
+from fieldbot_core.files import replacing
 from fieldbot_perception.labels.files import Files, split_named, split_of
 from fieldbot_perception.labels.json_files import parse
 from fieldbot_perception.labels.sheet import Shape, Sheet, upright_sheet
@@ -86,9 +87,8 @@ def write_coco(file: Path, sheets: Sequence[Sheet], labels: Sequence[str], root:
                 }
             )
     file.parent.mkdir(parents=True, exist_ok=True)
-    partial = file.with_suffix(".partial")
-    partial.write_text(json.dumps(coco))
-    partial.replace(file)
+    with replacing(file) as draft:
+        draft.write_text(json.dumps(coco))
 
 
 def _shape(item: _Annotation, category: _Category, flagged: bool) -> Shape:

@@ -5,7 +5,7 @@ import math
 import cv2
 import numpy as np
 
-from fieldbot_core.values import Floats, Pixels
+from fieldbot_core.values import Floats, Pixels, box_outline
 from fieldbot_perception.datasets import IGNORED, BoxSample
 from fieldbot_perception.suppression import areas
 from fieldbot_perception.training.lighting import vary_camera, vary_light
@@ -22,7 +22,7 @@ def random_crop(
 ) -> tuple[Pixels, Floats, Floats]:
     """A square around the working `scale`, most often on a `mined` box or an object: pixels, corners and class ids."""
     outlines = [
-        corners[[[0, 1], [2, 1], [2, 3], [0, 3]]] if outline is None else outline
+        box_outline(corners) if outline is None else outline
         for corners, outline in zip(sample.corners, sample.outlines, strict=True)
     ]
     wanted = np.flatnonzero(sample.class_ids != IGNORED)

@@ -1,7 +1,6 @@
 """Training state on disk, as safetensors: nothing in a run folder is a pickle."""
 
 import json
-import os
 from collections import defaultdict
 from pathlib import Path
 
@@ -11,6 +10,7 @@ from torch import Tensor, empty_like, nn
 from torch.optim import Optimizer
 
 from fieldbot_core.errors import InputError
+from fieldbot_core.files import replacing
 
 FORMAT_VERSION = "1"
 History = list[dict[str, float]]
@@ -20,10 +20,9 @@ def save_checkpoint(path: Path, network: nn.Module, history: History, optimiser:
     tensors = {f"network/{name}": value for name, value in network.state_dict().items()}
     for index, state in (optimiser.state_dict()["state"] if optimiser else {}).items():
         tensors |= {f"{index}/{name}": value for name, value in state.items() if value is not None}
-    partial = path.with_suffix(f".{os.getpid()}.partial")
     metadata = {"format_version": FORMAT_VERSION, "history": json.dumps(history)}
-    save_file({name: value.contiguous() for name, value in tensors.items()}, partial, metadata)
-    partial.replace(path)
+    with replacing(path) as draft:
+        save_file({name: value.contiguous() for name, value in tensors.items()}, draft, metadata)
 
 
 def load_checkpoint(path: Path, network: nn.Module, optimiser: Optimizer | None = None) -> History:

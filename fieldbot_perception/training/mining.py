@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from uuid import uuid4
 
 import numpy as np
 
+from fieldbot_core.files import replacing
 from fieldbot_core.values import Boxes, Floats
 from fieldbot_perception.box_scores import FALSE_ALARM, judge
 from fieldbot_perception.datasets import BoxSample
@@ -29,9 +29,9 @@ class Miner:
         """Each round is kept in the run folder, because a resumed run no longer has the weights that found it."""
         files = {epoch: self._run / f"mined-{epoch}.npy" for epoch in self._settings.after_epochs}
         if epochs_done in files and not files[epochs_done].exists():
-            partial = self._run / f"{uuid4()}.npy"
-            np.save(partial, self._mine(np.random.default_rng(epochs_done), detect))
-            partial.replace(files[epochs_done])
+            rows = self._mine(np.random.default_rng(epochs_done), detect)
+            with replacing(files[epochs_done]) as draft, draft.open("wb") as file:
+                np.save(file, rows)
         self._rows = np.vstack([self._rows[:0], *(np.load(files[epoch]) for epoch in files if epoch <= epochs_done)])
 
     def draw(self, rng: np.random.Generator) -> tuple[BoxSample, Floats] | None:

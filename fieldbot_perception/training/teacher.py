@@ -4,12 +4,12 @@ import json
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from uuid import uuid4
 
 import numpy as np
 import torch
 from rich.progress import track
 
+from fieldbot_core.files import replacing
 from fieldbot_core.values import Picture
 from fieldbot_perception.bundle import Normalisation, Thresholds
 from fieldbot_perception.datasets import IGNORED, BoxSample
@@ -32,9 +32,8 @@ class Teacher:
     def completed(self, samples: list[BoxSample]) -> list[BoxSample]:
         if new := [sample for sample in samples if sample.unlabelled and str(sample.picture) not in self._found]:
             self._found |= {str(each.picture): self._detect(each) for each in track(new, "Teaching", transient=True)}
-            partial = self._file.with_name(f"{uuid4()}.partial")
-            partial.write_text(json.dumps(self._found))
-            partial.replace(self._file)
+            with replacing(self._file) as draft:
+                draft.write_text(json.dumps(self._found))
         return [self._merged(sample) if sample.unlabelled else sample for sample in samples]
 
     @cached_property

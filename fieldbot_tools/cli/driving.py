@@ -7,6 +7,7 @@ import typer
 from rich.progress import Progress
 
 from fieldbot_core.errors import InputError
+from fieldbot_core.files import replacing
 from fieldbot_core.settings import Scenario
 from fieldbot_tools.cli.options import Assignments, Config, Out, Overwrite, Source, settings_from
 from fieldbot_tools.reports.console import print_summary
@@ -93,9 +94,5 @@ def export(
     if write is None:
         raise InputError(f"{out} must end in .csv or .geojson")
     check_file(out, overwrite)
-    partial = out.with_name(f"{out.name}.partial")
-    try:
-        write(film_map, partial)
-        partial.replace(out)
-    finally:
-        partial.unlink(missing_ok=True)
+    with replacing(out) as draft:
+        write(film_map, draft)

@@ -6,20 +6,24 @@ from collections.abc import Iterable
 import cv2
 import numpy as np
 
-from fieldbot_core.values import Pixels
+from fieldbot_core.values import Floats, Pixels
 from fieldbot_perception.datasets import BoxSample
 from fieldbot_tools.sim.looks import colour
 from fieldbot_tools.sim.scraps import SIDE, blob, cut_patches, sprite_of
 from fieldbot_tools.sim.soil import noise
 
 
+def greenness(photo: Floats) -> Floats:
+    blue, green, red = cv2.split(photo.astype(np.float32))
+    return np.asarray((2 * green - blue - red) / (blue + green + red + 30))
+
+
 def field_cutouts(photos: Iterable[Pixels]) -> list[Pixels]:
     """Real plants and pale stones, found by their colour in photos of crop rows."""
     sprites = []
     for photo in photos:
-        blue, green, red = cv2.split(cv2.GaussianBlur(photo.astype(np.float32), (0, 0), 1.2))
-        brightness = blue + green + red
-        plants = (2 * green - blue - red) / (brightness + 30) > 0.07
+        smooth = cv2.GaussianBlur(photo.astype(np.float32), (0, 0), 1.2)
+        brightness, plants = smooth.sum(axis=2), greenness(smooth) > 0.07
         for found in (plants, ~plants & (brightness > np.percentile(brightness, 90))):
             mask = cv2.morphologyEx(found.astype(np.uint8), cv2.MORPH_OPEN, np.ones((4, 4), np.uint8))
             sprites += [sprite for sprite in cut_patches(photo, mask) if max(sprite.shape) < photo.shape[0] * 0.6]
