@@ -56,11 +56,12 @@ def outlook(boxes: Boxes, camera: Camera, settings: Settings) -> Outlook:
         sure = bool(score >= settings.zones.sure_score)
         feet = np.array([[x1, y2], [(x1 + x2) / 2, y2], [x2, y2]]) - 0.5
         points = camera.to_ground(feet)
-        on_bonnet = y1 >= bottom - _EDGE * height and settings.zones.bonnet_share
-        if on_bonnet or (not sure and _is_small(points, np.array([(x1 + x2) / 2, y1]), camera)):
+        if y1 >= bottom - _EDGE * height and settings.zones.bonnet_share:
             continue
         if y2 >= bottom - _EDGE * height or np.isnan(camera.lens.rays(feet)).any():
-            obstacles.append(Obstacle(what, 0.0, 0.0, sure))
+            obstacles.append(Obstacle(what, 0.0, 0.0, sure))  # Its size is unknown, so it may be anyone.
+        elif not sure and _is_small(points, np.array([(x1 + x2) / 2, y1]), camera):
+            continue
         elif len(ground := points[np.isfinite(points[:, 0])]):
             x_m, y_m = np.vstack([ground, eye + (ground - eye) * nearer]).T
             aside_m = max(y_m.min(), -y_m.max()) - vehicle.width_m / 2

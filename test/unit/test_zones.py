@@ -51,6 +51,15 @@ def test_a_box_cut_by_the_bottom_edge_is_near_wherever_it_is():
     assert verdict(corner, **{"zones.side_m": 0, "vehicle.width_m": 0.1}) == Halt("a vehicle is in the stop zone")
 
 
+def test_a_weak_box_cut_by_the_bottom_edge_is_never_taken_for_a_plant():
+    zones, kinds = Zones(settings()), []
+    for stamp_s in (0, 0.1, 0.2, 0.3):
+        top_of_a_head = Boxes(stamp_s, np.array([[185.0, 205, 200, 216]]), np.array([0.3]), np.zeros(1, int))
+        zones.add(outlook(top_of_a_head, FRONT, settings()))
+        kinds.append(type(zones.verdict(1, stamp_s)))
+    assert kinds == [Slow, Slow, Slow, Halt]
+
+
 def test_only_a_weak_box_that_is_too_small_for_anyone_is_taken_for_a_plant():
     plant = np.array([[185.0, 150, 200, 175]])
     assert verdict(Boxes(0, plant, np.array([0.4]), np.zeros(1, int))) is None
