@@ -37,11 +37,11 @@ def profile_environment(environment: Mapping[str, str]) -> dict[str, str]:
 
 
 @contextmanager
-def smaller_segment(environment: MutableMapping[str, str]) -> Iterator[None]:
-    """For a node that sends no pictures. The segment is the sender's, and all of it counts as memory in use."""
+def smaller_segment(environment: MutableMapping[str, str], size_mib: int) -> Iterator[None]:
+    """The segment is the sender's, and all of it counts as memory in use."""
     with tempfile.NamedTemporaryFile("w", suffix=".xml") as file:
         if (own := Path(environment.get(_VARIABLE, ""))).parent == _FOLDER:
-            file.write(re.sub(r"(?<=<segment_size>)\d+", str(2**21), own.read_text()))
+            file.write(re.sub(r"(?<=<segment_size>)\d+", str(size_mib * 2**20), own.read_text()))
             file.flush()
             environment.update({name: file.name for name in LOCALHOST_ONLY if environment.get(name) == str(own)})
         yield

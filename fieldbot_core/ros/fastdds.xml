@@ -19,6 +19,15 @@
         <transport_id>fieldbot_udp</transport_id>
       </userTransports>
       <useBuiltinTransports>false</useBuiltinTransports>
+      <builtin>
+        <!-- A node that misses the first announcements would wait three seconds for the next. -->
+        <discovery_config>
+          <initialAnnouncements>
+            <count>25</count>
+            <period><sec>0</sec><nanosec>200000000</nanosec></period>
+          </initialAnnouncements>
+        </discovery_config>
+      </builtin>
     </rtps>
   </participant>
 </profiles>

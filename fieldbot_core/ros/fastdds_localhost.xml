@@ -24,6 +24,13 @@
       </userTransports>
       <useBuiltinTransports>false</useBuiltinTransports>
       <builtin>
+        <!-- A node that misses the first announcements would wait three seconds for the next. -->
+        <discovery_config>
+          <initialAnnouncements>
+            <count>25</count>
+            <period><sec>0</sec><nanosec>200000000</nanosec></period>
+          </initialAnnouncements>
+        </discovery_config>
         <initialPeersList>
           <locator>
             <udpv4>

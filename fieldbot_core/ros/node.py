@@ -4,7 +4,6 @@ import os
 import sys
 import time
 from collections.abc import Callable
-from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +11,6 @@ import cv2
 import rclpy
 from rcl_interfaces.msg import ParameterDescriptor, SetParametersResult
 from rclpy.clock import Clock, ClockType
-from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.signals import SignalHandlerOptions
@@ -22,6 +20,7 @@ from fieldbot_core.errors import InputError
 from fieldbot_core.ros import outgoing
 from fieldbot_core.ros.dds import profile_environment, smaller_segment
 from fieldbot_core.ros.diagnostics import Health
+from fieldbot_core.ros.executor import executor_for
 from fieldbot_core.ros.filling import fill, message_class
 from fieldbot_core.ros.topics import type_of
 from fieldbot_core.schema import fields
@@ -126,12 +125,15 @@ class StageNode(Node):  # type: ignore[misc]
         self.add_on_set_parameters_callback(lambda _: refusal)
 
 
-def run_node(make: Callable[[], StageNode], sends_pictures: bool = False) -> None:
-    """Spins until a signal or until the node is done. Bad settings end the process with status 2."""
+def run_node(make: Callable[[], StageNode], segment_mib: int = 2) -> None:
+    """Spins until a signal or until the node is done. Bad settings end the process with status 2.
+
+    `segment_mib` is its shared memory for sending; pictures need more than the default.
+    """
     os.environ.update(profile_environment(os.environ))
     cv2.setNumThreads(1)
     # rclpy's own handlers shut the context down at once, and the gate could not send its last zero.
-    with end_signals() as signals, nullcontext() if sends_pictures else smaller_segment(os.environ):
+    with end_signals() as signals, smaller_segment(os.environ, segment_mib):
         _spin(make, signals)
 
 
@@ -139,13 +141,13 @@ def _spin(make: Callable[[], StageNode], signals: list[int]) -> None:
     rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
     try:
         node = make()
-        executor = SingleThreadedExecutor()
-        executor.add_node(node)
+        executor = executor_for(node)
         try:
             while not signals and not node.done:
                 executor.spin_once(timeout_sec=0.05)
         finally:
             node.close()
+            executor.shutdown()
             node.destroy_node()
     except InputError as error:
         print(f"Error: {error}", file=sys.stderr)

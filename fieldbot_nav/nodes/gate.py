@@ -22,6 +22,7 @@ from fieldbot_nav.safety.zones import outlook
 _LAST_ZEROS = 5
 """Sent on shutdown, a tick apart, so that a base that listens best-effort gets one."""
 _PACED_STALL_S = 10.0
+_WATCH_S = 0.01
 
 
 class GateNode(StageNode):
@@ -46,9 +47,16 @@ class GateNode(StageNode):
         self._listen(stages)
         self.create_service(SetBool, "engage", self._on_engage)
         self._timer = self.every(1 / settings.gate.rate_hz, self._tick)
+        self.every(_WATCH_S, self._watch)
 
     def on_fault(self, source: str, error: InputError) -> None:
         self._gate.alarm(source, str(error), self.now_s)
+
+    def report(self) -> None:
+        now_s, gate = self.now_s, self._gate
+        self.health.values["ready"] = (not gate.engaged and gate.obstacle(now_s)) or "yes"
+        self.health.values |= {f"{name} age (s)": f"{each.age_s(now_s):.3f}" for name, each in gate.inputs.items()}
+        super().report()
 
     def close(self) -> None:
         self._gate.disengage("shutting down")
@@ -107,6 +115,11 @@ class GateNode(StageNode):
         self._tick()
         return response
 
+    def _watch(self) -> None:
+        """A stop does not wait for the next command to be due."""
+        if not self._gate.permits(self.now_s) and (self._gate.state, self._gate.reason) != self._shown:
+            self._tick()
+
     def _tick(self) -> None:
         now_s, gate = self.now_s, self._gate
         self._watch_clock(now_s)
@@ -114,8 +127,6 @@ class GateNode(StageNode):
         if self._tool:
             self._send_tool(self._tool.idle(now_s))
         self._engaged.send({"data": gate.engaged})
-        self.health.values["ready"] = (not gate.engaged and gate.obstacle(now_s)) or "yes"
-        self.health.values |= {f"{name} age (s)": f"{each.age_s(now_s):.3f}" for name, each in gate.inputs.items()}
         if (gate.state, gate.reason) != self._shown:
             self._shown = gate.state, gate.reason
             text = f"{gate.state.value}: {gate.reason}".removesuffix(": ")

@@ -34,7 +34,8 @@ class NavigationNode(StageNode):
         header = outgoing.header(message.header.stamp, self.settings.frames.base)
         if guidance.lane:
             self._offset.send(outgoing.offset(header, guidance.lane))
-        self._path.send(outgoing.path(header, guidance.lane))
+        if self._path.wanted:
+            self._path.send(outgoing.path(header, guidance.lane))
         self.health.values["age (s)"] = f"{self.now_s - mask.stamp_s:.3f}"
 
 

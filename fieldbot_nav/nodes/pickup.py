@@ -49,6 +49,7 @@ class PickupNode(StageNode):
 
     def _on_boxes(self, message: Any) -> None:
         self._picker.add_boxes(incoming.boxes(message), self._down.camera(message.header.frame_id), self.now_s)
+        self._send_request()
 
     def _on_engaged(self, message: Any) -> None:
         self._engaged_s = time.monotonic() if message.data else None
@@ -66,12 +67,15 @@ class PickupNode(StageNode):
         for command in self._picker.tick(self.now_s, engaged or bool(self.own["dry_run"])):
             kind, message = outgoing.tool_command(command, frames.odom, frames.base)
             self._tool[kind].send(message)
-        fault = next(iter(self.health.faults.values()), None)
-        self._requests.send(Halt(fault) if fault else self._picker.request)
+        self._send_request()
         self.health.values |= {
             "scraps nearby": len(self._picker.map.scraps),
             "pictures without odometry": self._picker.unplaced,
         }
+
+    def _send_request(self) -> None:
+        fault = next(iter(self.health.faults.values()), None)
+        self._requests.send(Halt(fault) if fault else self._picker.request)
 
     def _send_markers(self) -> None:
         if self._markers.wanted:

@@ -8,11 +8,14 @@ from fieldbot_core.values import Drive, Halt
 class RequestOutlet:
     def __init__(self, node: StageNode, source: str) -> None:
         self._node = node
+        self._last: Drive | Halt | None = None
         self._drive, self._halt = node.outlet(f"{source}/drive"), node.outlet(f"{source}/halt")
 
     def send(self, request: Drive | Halt) -> None:
+        """A halt is repeated, for a gate that starts later. The same drive again would tell the gate nothing."""
+        last, self._last = self._last, request
         self._node.health.warning = request.reason if isinstance(request, Halt) else None
         if isinstance(request, Halt):
             self._halt.send({"data": request.reason})
-        else:
+        elif request != last:
             self._drive.send(outgoing.drive(request, self._node.settings.frames.base))

@@ -20,7 +20,7 @@ from fieldbot_nav.pickup.store import MapStore
 
 NO_PICTURES = Halt("no picture from the down camera has been placed yet")
 NO_ODOMETRY = Halt("no odometry for the film map")
-_SAVE_EVERY_S = 0.25
+_SAVE_EVERY_S = 0.15
 _FIX_EVERY_M = 0.5
 _MOST_WAITING, _MOST_UNSAVED = 60, 10_000
 

@@ -1,6 +1,7 @@
 """Pictures in, `<stage>/boxes` out: one node for every detector."""
 
 import json
+import os
 import sys
 from collections.abc import Callable
 from typing import Any
@@ -12,7 +13,10 @@ from fieldbot_core.stages import Pace
 from fieldbot_core.values import Picture, Pixels
 from fieldbot_perception.detector import stage_detector
 from fieldbot_perception.nodes import detections
-from fieldbot_perception.nodes.picture_feed import PictureFeed
+from fieldbot_perception.nodes.picture_feed import OVERLAY_SEGMENT_MIB, PictureFeed
+
+_NICENESS = 3
+"""A long inference yields to the short steps from a picture to the steering command."""
 
 
 class DetectorNode(StageNode):
@@ -35,7 +39,8 @@ class DetectorNode(StageNode):
 
 
 def main(stage: str) -> None:
-    run_node(lambda: DetectorNode(stage), sends_pictures=True)
+    os.nice(_NICENESS)
+    run_node(lambda: DetectorNode(stage), OVERLAY_SEGMENT_MIB)
 
 
 if __name__ == "__main__":

@@ -14,6 +14,7 @@ from fieldbot_core.stages import CAMERA_OF, Pace
 from fieldbot_core.stamps import is_straggler, wrong_clock
 from fieldbot_core.values import Picture, Pixels
 
+OVERLAY_SEGMENT_MIB = 16
 Process = Callable[[Picture, Any], Callable[[Pixels], None]]
 """Publishes the result for a picture and its header, and returns how to draw it."""
 

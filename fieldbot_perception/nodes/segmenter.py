@@ -7,7 +7,7 @@ from fieldbot_core.drawing import draw_mask
 from fieldbot_core.ros import outgoing
 from fieldbot_core.ros.node import StageNode, run_node
 from fieldbot_core.values import Picture, Pixels
-from fieldbot_perception.nodes.picture_feed import PictureFeed
+from fieldbot_perception.nodes.picture_feed import OVERLAY_SEGMENT_MIB, PictureFeed
 from fieldbot_perception.segmenter import Segmenter
 
 
@@ -26,7 +26,7 @@ class SegmenterNode(StageNode):
 
 
 def main() -> None:
-    run_node(SegmenterNode, sends_pictures=True)
+    run_node(SegmenterNode, OVERLAY_SEGMENT_MIB)
 
 
 if __name__ == "__main__":

@@ -67,7 +67,7 @@ def _stamp(event: Event | None) -> float | None:
 
 
 def main() -> None:
-    run_node(PlayerNode, sends_pictures=True)
+    run_node(PlayerNode, segment_mib=64)
 
 
 if __name__ == "__main__":

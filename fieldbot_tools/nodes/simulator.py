@@ -116,7 +116,7 @@ class SimulatorNode(StageNode):
 
 
 def main() -> None:
-    run_node(SimulatorNode, sends_pictures=True)
+    run_node(SimulatorNode, segment_mib=64)
 
 
 if __name__ == "__main__":

@@ -12,7 +12,6 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import rclpy
-from rclpy.executors import SingleThreadedExecutor
 from rclpy.signals import SignalHandlerOptions
 from std_srvs.srv import SetBool
 
@@ -20,6 +19,7 @@ from fieldbot_core.lens import Lens
 from fieldbot_core.poses import Pose
 from fieldbot_core.ros import outgoing
 from fieldbot_core.ros.dds import LOCALHOST_ONLY
+from fieldbot_core.ros.executor import executor_for
 from fieldbot_core.ros.filling import message_class
 from fieldbot_core.ros.node import LATCHED, Outlet
 from fieldbot_core.ros.topics import type_of
@@ -65,8 +65,7 @@ class Testbed:
         self.picture_stamp: Callable[[float], float] = float
         self.odometry_stamp: Callable[[float], float] = float
         """Each turns the time into the stamp that is sent."""
-        self._executor = SingleThreadedExecutor()
-        self._executor.add_node(self.node)
+        self._executor = executor_for(self.node)
         self._outlets: dict[str, Outlet] = {}
         self._engage = self.node.create_client(SetBool, "engage")
         self.listen("/diagnostics")
