@@ -84,8 +84,8 @@ class LaneSettings(Section):
 class SteeringSettings(Section):
     enabled: bool = Field(default=True, description="False: a person drives, and `film_recovery` only picks.")
     speed_m_s: float = Field(default=1.0, gt=0, le=10, description="Working speed; the gate passes no more.")
-    lookahead_s: float = Field(default=1.6, gt=0, description="Aim at the point that is this far ahead in time.")
-    min_lookahead_m: float = Field(default=2.0, gt=0, description="But never at a nearer one.")
+    lookahead_s: float = Field(default=1.4, gt=0, description="Aim at the point that is this far ahead in time.")
+    min_lookahead_m: float = Field(default=1.6, gt=0, description="But never at a nearer one.")
     implement_x_m: float = Field(default=0.0, description="The point to keep on the line: ahead of the rear axle.")
     implement_y_m: float = Field(default=0.0, description="The same point: left of the machine's centre.")
     row_end_m: float = Field(default=4.0, ge=0, description="Stop with the rear axle this far from the row's end.")

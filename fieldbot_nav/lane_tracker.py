@@ -13,13 +13,13 @@ from fieldbot_core.settings import LaneSettings
 from fieldbot_core.values import Floats, Lane
 from fieldbot_nav.lane_fit import RoadFit
 
-_FIRST_SPREAD = np.array([10.0, 1.0, 0.003, 0.008])
+_FIRST_SPREAD = np.array([10.0, 1.0, 0.003, 0.007])
 """Rows are taken as nearly straight at first: a bend, carried back to the axle, would magnify one picture's noise.
 Slip is taken as small, because a bias in the rows' heading looks the same."""
-_DRIFT_PER_M = np.array([0.008, 0.004, 0.007, 0.001])
+_DRIFT_PER_M = np.array([0.014, 0.004, 0.007, 0.001])
 _DRIFT_PER_S = np.array([0.004, 0.002, 0.0, 0.0])
 _DRIFT_PER_S_WITHOUT_ODOMETRY = np.array([0.12, 0.06, 0.004, 0.0])
-_DISTRUST = np.array([1.4, 1.0, 4.0])
+_DISTRUST = np.array([1.4, 1.0, 4.5])
 """A fit cannot see the camera's rolling in its y, nor the mask's own bend in its curvature."""
 _MAX_JUMP = 0.3
 """A fit further from the tracked lane than this many spacings might be of the next lane."""

@@ -135,6 +135,12 @@ def load_recipe(name: str, changes: Tree | None = None) -> Recipe:
     return validate(Recipe, own | (changes or {}), f"recipe {name}")
 
 
+def trunk_of(model: str) -> Tree:
+    """The change with which any recipe for the small detector fits that bundle."""
+    manifest = load_bundle(model).manifest
+    return {"trunk": manifest.architecture.trunk} if manifest.network == "small" and manifest.architecture else {}
+
+
 def fine_tuning_recipe(model: str, changes: Tree) -> Recipe:
     manifest = load_bundle(model).manifest
     if manifest.architecture is None:

@@ -7,6 +7,7 @@ import torch
 from fieldbot_perception.bundle import load_bundle
 from fieldbot_perception.models.building import load_weights
 from fieldbot_perception.training.faster_rcnn_task import FasterRcnnTask
+from fieldbot_perception.training.loop import LAST
 from fieldbot_perception.training.recipe import Recipe
 from fieldbot_perception.training.road_task import RoadTask
 from fieldbot_perception.training.small_detector_task import SmallDetectorTask
@@ -19,7 +20,8 @@ def make_task(recipe: Recipe, run: Path) -> TrainingTask:
     task = _new_task(recipe, run)
     if recipe.start_from:
         bundle = load_bundle(recipe.start_from, recipe.task)
-        load_weights(task.deployed(), bundle)
+        if not (run / LAST).exists():  # A shipped model may have changed since the run began.
+            load_weights(task.deployed(), bundle)
         task.provenance[:0] = [source for source in bundle.manifest.training_data if source not in task.provenance]
     return task
 

@@ -1,13 +1,17 @@
 """Many simulated drives: the driving scenarios, and approaches to a person."""
 
+import tempfile
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import Any
 
+import cv2
 import numpy as np
 
 from fieldbot_core.config import changed
 from fieldbot_core.settings import Settings
-from fieldbot_tools.tuning import drive
+from fieldbot_tools.sim.loop import simulate
+from fieldbot_tools.sim.scenarios import simulated_settings
 
 DRIVING = ("seedlings", "canopy", "stubble", "curve", "gaps", "weeds", "shadows", "slope", "row_end")
 START = {"sim.length_m": 20, "sim.start_offset_m": 0.05, "sim.start_heading_deg": 2, "sim.seed": 1}
@@ -18,19 +22,25 @@ def driving_scores(
     client: Any, settings: Settings, scenarios: Sequence[str], speeds: Sequence[float], seeds: int
 ) -> Iterator[dict[str, Any]]:
     tasks = {(name, speed): _submit(client, settings, name, speed, seeds) for name in scenarios for speed in speeds}
-    for (name, speed), futures in tasks.items():
-        runs = client.gather(futures)
-        errors_cm = [100 * run["cross_track_p95_m"] for run in runs if run["cross_track_p95_m"] is not None] or [np.nan]
-        yield {
-            "scenario": name,
-            "m/s": speed,
-            "driven m": round(sum(run["distance_m"] for run in runs)),
-            "p95 cm, median run": round(float(np.median(errors_cm)), 1),
-            "worst run": round(max(errors_cm), 1),
-            "runs over 3 cm": sum(error >= 3 for error in errors_cm),
-            **{key: sum(run[key] for run in runs) for key in ("lane_changes", "plants_run_over", "needless_stops")},
-            "reasons": "; ".join({stop["reason"][:40] for run in runs for stop in run["stops"] if not stop["needed"]}),
-        }
+    results = client.gather(tasks)
+    for (name, speed), runs in results.items():
+        yield {"scenario": name, "m/s": speed} | _scores(runs)
+    yield {"scenario": "all", "m/s": ""} | _scores([run for runs in results.values() for run in runs])
+
+
+def _scores(runs: list[dict[str, Any]]) -> dict[str, Any]:
+    own_cm = [100 * run["cross_track_p95_m"] for run in runs if run["cross_track_p95_m"] is not None] or [np.nan]
+    errors_m = [error for run in runs for error in run["errors_m"]] or [np.nan]
+    return {
+        "driven m": round(sum(run["distance_m"] for run in runs)),
+        "p95 cm": round(100 * float(np.percentile(errors_m, 95)), 2),
+        "median run": round(float(np.median(own_cm)), 1),
+        "worst run": round(max(own_cm), 1),
+        "runs over 3 cm": sum(error >= 3 for error in own_cm),
+        **{key: sum(run[key] for run in runs) for key in ("lane_changes", "plants_run_over", "needless_stops")},
+        "never set off": sum(not run["distance_m"] for run in runs),
+        "reasons": "; ".join({stop["reason"][:30] for run in runs for stop in run["stops"] if not stop["needed"]}),
+    }
 
 
 def approach_scores(client: Any, settings: Settings, speed_m_s: float, count: int) -> dict[str, Any]:
@@ -50,6 +60,17 @@ def approach_scores(client: Any, settings: Settings, speed_m_s: float, count: in
 def _submit(client: Any, settings: Settings, scenario: str, speed_m_s: float, seeds: int) -> list[Any]:
     settings = changed(settings, "steering", speed_m_s=speed_m_s)
     return [
-        client.submit(drive, changed(settings, "sim", scenario=scenario, seed=settings.sim.seed + seed))
+        client.submit(_drive, changed(settings, "sim", scenario=scenario, seed=settings.sim.seed + seed))
         for seed in range(seeds)
     ]
+
+
+def _drive(settings: Settings) -> dict[str, Any]:
+    """The run's summary, and its error every tenth of a metre from where it counts as settled."""
+    cv2.setNumThreads(1)
+    with tempfile.TemporaryDirectory() as folder:
+        summary = simulate(simulated_settings(settings), Path(folder), brief=True)
+        rows = Path(folder, "track.csv").read_text(encoding="utf-8").splitlines()[1:]
+    _, distance_m, error_m, _ = np.array([row.split(",") for row in rows], float).reshape(-1, 4).T
+    marks_m = np.arange(settings.sim.settle_m, summary["distance_m"], 0.1)
+    return summary | {"errors_m": np.abs(np.interp(marks_m, distance_m, error_m)) if len(marks_m) else []}

@@ -8,7 +8,7 @@ import typer
 from fieldbot_core.errors import InputError
 from fieldbot_core.schema import parse_assignments
 from fieldbot_perception.datasets import has_test_part, merged
-from fieldbot_perception.training.recipe import Source, fine_tuning_recipe, load_recipe, recipe_names
+from fieldbot_perception.training.recipe import Source, fine_tuning_recipe, load_recipe, recipe_names, trunk_of
 from fieldbot_tools.cli.options import Assignments, LabelMap, Out, class_map_from
 
 
@@ -38,7 +38,7 @@ def train(
     if test:
         changes["test"] = _sources(test)
     if recipe:
-        chosen = load_recipe(recipe, changes)
+        chosen = load_recipe(recipe, (trunk_of(start) if start else {}) | changes)
     elif start and data:
         chosen = fine_tuning_recipe(start, changes)
     else:

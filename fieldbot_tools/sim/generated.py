@@ -43,9 +43,7 @@ def write_generated_sets(recipe: Recipe, run: Path, workers: int) -> None:
         else:
             labelled = _cutout_samples(recipe, source, BoxSources(recipe, run))
             compose = (
-                _film(recipe, source, photos, labelled)
-                if source.scene == "film"
-                else _pasted(recipe, source, photos, labelled)
+                _film(source, photos, labelled) if source.scene == "film" else _pasted(recipe, source, photos, labelled)
             )
             sheets = _make_all(partial(_write_boxes, folder, compose, recipe.classes), source.generate, workers)
             write_coco(folder / "annotations.json", sheets, recipe.classes, folder)
@@ -86,7 +84,7 @@ def _cutout_samples(recipe: Recipe, source: Source, sources: Sources[BoxSample])
     return [sample for path in paths for sample in sources.split(listed.get(path) or Source(path=path))[0]]
 
 
-def _film(recipe: Recipe, source: Source, photos: list[BoxSample], litter: list[BoxSample]) -> Composer:
+def _film(source: Source, photos: list[BoxSample], litter: list[BoxSample]) -> Composer:
     soils = [photo.read() for photo in photos]
     fields = read_mask_set(data_folder(source.clutter), negative=True)[::3] if source.clutter else []
     near_ground = [photo[len(photo) // 2 :] for photo in (read_picture(field.picture) for field in fields)]
@@ -99,7 +97,7 @@ def _film(recipe: Recipe, source: Source, photos: list[BoxSample], litter: list[
     )
 
     def compose(rng: np.random.Generator) -> tuple[Pixels, Floats]:
-        pixels, corners = film_picture(rng, materials, max(recipe.input_size))
+        pixels, corners = film_picture(rng, materials)
         return pixels, np.pad(corners, ((0, 0), (0, 1)))
 
     return compose

@@ -10,6 +10,7 @@ from fieldbot_core.values import Floats, Pixels
 from fieldbot_perception.datasets import IGNORED, BoxSample
 from fieldbot_perception.suppression import areas, intersections
 from fieldbot_tools.sim import scraps
+from fieldbot_tools.sim.clutter import greenness
 from fieldbot_tools.sim.figures import figure
 from fieldbot_tools.sim.road_pictures import road_picture
 from fieldbot_tools.sim.scraps import one_of
@@ -25,6 +26,8 @@ def pasted_picture(
     """A picture, and rows of corners and class. `cutouts` has a list for each class; in a field the first is people."""
     canvas, rows = _background(rng, backgrounds, in_field)
     plants = _plants(canvas)
+    for _ in range(rng.integers(0, 14) * (in_field and not len(rows))):
+        _drop_scrap(rng, canvas, plants)
     for _ in range(rng.integers(0, 3)):
         rows = _stand(rng, canvas, rows, _patch(rng, backgrounds), None, (0.1, 0.7), None)
     for _ in range(rng.integers(0, 4)):
@@ -35,7 +38,7 @@ def pasted_picture(
 
 
 def _background(rng: np.random.Generator, photos: Sequence[BoxSample], in_field: bool) -> tuple[Pixels, Floats]:
-    if in_field and rng.uniform() < 0.5:
+    if in_field and rng.uniform() < 0.6:
         return road_picture(rng, (), None)[0], np.empty((0, 5))
     sample = photos[int(rng.integers(len(photos)))]
     pixels = sample.read()
@@ -63,10 +66,20 @@ def _patch(rng: np.random.Generator, photos: Sequence[BoxSample]) -> Pixels:
     return scraps.sprite_of(texture * rng.lognormal(-0.2, 0.35, 3), scraps.blob(rng, 0.25, int(rng.integers(4, 14))))
 
 
+def _drop_scrap(rng: np.random.Generator, canvas: Pixels, plants: Pixels) -> None:
+    """Film or lint that lies flat on the ground, behind the plants. The machine is there to drive over it."""
+    height, width = canvas.shape[:2]
+    x, y = rng.uniform((0, 0.35), 1)
+    sprite = scraps.torn_film(rng) if rng.uniform() < 0.8 else scraps.lint_tuft(rng)
+    sprite = scraps.turned(sprite, y * width * rng.uniform(0.03, 0.17), rng.uniform(0, math.tau))
+    sprite = cv2.resize(sprite, None, fx=1, fy=rng.uniform(0.35, 0.9), interpolation=cv2.INTER_AREA)
+    scraps.paste(canvas, sprite, int(x * width - sprite.shape[1] / 2), int(y * height - len(sprite) / 2), 0.25)
+    cv2.copyTo(plants[..., :3], plants[..., 3], canvas)
+
+
 def _plants(canvas: Pixels) -> Pixels:
     """The picture's own green parts as a layer, to lay back over someone's legs."""
-    blue, green, red = cv2.split(cv2.blur(canvas, (3, 3)).astype(np.float32))
-    return np.dstack([canvas, ((2 * green - blue - red) / (blue + green + red + 30) > 0.06) * np.uint8(255)])
+    return np.dstack([canvas, (greenness(cv2.blur(canvas, (3, 3))) > 0.06) * np.uint8(255)])
 
 
 def _stand(

@@ -70,8 +70,7 @@ def varied(rng: np.random.Generator, sprite: Pixels) -> Pixels:
     """Another of its kind: stretched, faded, lighter or darker, and now and then torn or folded to a sliver."""
     height, width = sprite.shape[:2]
     size = np.array([width, height]) * SIDE / max(width, height) * rng.lognormal(0, 0.25, 2)
-    method = cv2.INTER_AREA if size[0] < width else cv2.INTER_LINEAR
-    sprite = cv2.resize(sprite, np.maximum(size, 8).astype(int).tolist(), interpolation=method)
+    sprite = cv2.resize(sprite, np.maximum(size, 8).astype(int).tolist(), interpolation=cv2.INTER_AREA)
     if rng.uniform() < 0.3:
         shape = cv2.resize(_strip(rng) if rng.uniform() < 0.4 else blob(rng, 0.3, 9), sprite.shape[1::-1])
         if (torn := sprite[..., 3] * shape).sum() > 400 * 255:

@@ -20,11 +20,13 @@ from fieldbot_perception.models.backbones import BACKBONES
 from fieldbot_perception.models.building import build_network
 from fieldbot_perception.models.faster_rcnn import FasterRcnn
 from fieldbot_perception.models.road import ROAD_NETWORKS
+from fieldbot_perception.training.loop import LAST
 from fieldbot_perception.training.recipe import Source, load_recipe, recipe_names
 from fieldbot_perception.training.road_task import road_loss
 from fieldbot_perception.training.sources import BoxSources, MaskSources
 from fieldbot_perception.training.tasks import make_task
 from fieldbot_tools import training
+from fieldbot_tools.sim.generated import write_generated_sets
 
 from support import as_options, needs_data, rows
 
@@ -169,6 +171,29 @@ def test_fine_tuning_starts_from_the_bundles_weights_and_keeps_its_credits(strip
     assert [source.name for source in task.provenance][::5] == ["rows/crdld/train", "set"]
     with pytest.raises(InputError, match="not the recipe's network"):
         make_task(recipe.model_copy(update={"network": "half-unet"}), tmp_path)
+
+
+def test_a_recipe_takes_the_trunk_of_the_detector_that_it_starts_from(fieldbot, squares, tmp_path):
+    options = as_options({"epochs": 1, "crop_px": 64, "input_size": "[96, 96]"} | QUICK)
+    fieldbot("train", "film", "--from", "film", "--data", squares, *options, "--out", tmp_path / "run")
+    trunk = load_bundle(tmp_path / "run/bundle").manifest.architecture.trunk
+    assert trunk == load_bundle("film").manifest.architecture.trunk != load_recipe("film").trunk
+
+
+def test_a_run_resumes_after_the_model_that_it_started_from_has_changed(squares, tmp_path):
+    recipe = load_recipe("film", {"train": [Source(path=str(squares))], "test": [], "start_from": "people"})
+    (tmp_path / LAST).touch()
+    assert make_task(recipe, tmp_path).provenance[-1].name == squares.name
+
+
+def test_workers_make_the_same_pictures_as_one_process(stripes, tmp_path):
+    recipe = load_recipe("film", {"train": [Source(path=str(stripes / "images"), generate=3)], "test": []})
+    made = []
+    for workers in (0, 1):
+        write_generated_sets(recipe, run := tmp_path / str(workers), workers)
+        made.append({file.name: file.read_bytes() for file in run.rglob("*.*")})
+    assert made[0] == made[1]
+    assert len(made[0]) == 4
 
 
 def test_masks_of_zeros_and_ones_are_refused(fieldbot, stripes):

@@ -1,4 +1,4 @@
-# The shipped `people`. Meant for a GPU.
+# The first stage of the shipped `people`. Meant for a GPU.
 extends: people
 whole_trunk: true
 crop_px: 320

@@ -14,7 +14,7 @@ thresholds:
   drop_iou: 0.6
 architecture:
   light_decoder: false
-  trunk: mobilenetv3_large_100.ra_in1k
+  trunk: mobilenetv4_conv_small.e2400_r224_in1k
   anchor_sizes:
   - 32
   - 64
@@ -32,43 +32,45 @@ normalisation:
   - 0.229
   - 0.224
   - 0.225
-sha256: 23814e6a99c8c9a4d00f92596514963294179045c1a5746b4488a18237af32a5
+sha256: 92ee4db44c39d31819ac2ce98ec52995e2de161bcba2240187d3e8d4744cf735
 scores:
   film/taco_film/val:
     pictures: 96.0
     min_score: 0.5
-    ap: 0.2362
-    ap50: 0.6069
-    ap75: 0.1074
-    precision: 0.8077
-    recall: 0.5915
-    f1: 0.6829
+    ap: 0.3284
+    ap50: 0.6531
+    ap75: 0.3081
+    ar: 0.4437
+    precision: 0.8148
+    recall: 0.6197
+    f1: 0.704
     false_alarms: 10.0
-    precision_75: 0.6481
-    recall_75: 0.493
-    f1_75: 0.56
-pretrained: mobilenetv3_large_100.ra_in1k (timm; ImageNet)
+    precision_75: 0.7679
+    recall_75: 0.6056
+    f1_75: 0.6772
+    named_right: 0.6197
+    classes.film.objects: 71.0
+    classes.film.ap50: 0.6531
+    classes.film.miss_rate: 0.3803
+    classes.film.false_rate: 0.1852
+    classes.film.tall_recall: 0.7619
+pretrained: mobilenetv4_conv_small.e2400_r224_in1k (timm; ImageNet)
 training_data:
-- name: generated on film/soil_residue_1m without Ritzville6*
-  kind: simulated
-  count: 2440
-  licence: 'Apache-2.0; cut-outs as for TACO; soil (AgAID Hackathon 2025) and lint
-    (cotton_seg_ros): none stated'
-- name: film/soil_residue_1m without Ritzville6*
-  kind: real
-  count: 27
-  licence: none stated (AgAID Hackathon 2025)
 - name: film/taco_film/train
   kind: stand-in
-  count: 398
+  count: 390
   licence: by picture ODbL (OpenLitterMap), CC or none stated; export CC BY 4.0 
     (TACO, Proença and Simões)
 - name: generated on film/soil_residue_1m without Ritzville6*
   kind: simulated
-  count: 2940
+  count: 9940
   licence: 'Apache-2.0; cut-outs as for TACO; soil (AgAID Hackathon 2025), lint (cotton_seg_ros),
     plants and stones (CRDLD): none stated'
 - name: rows/crdld/train
   kind: real
   count: 762
   licence: none stated (CRDLD v1, de Silva et al., University of Lincoln)
+- name: rows/crdld_later_growth/train
+  kind: real
+  count: 221
+  licence: none stated (CRDLD v2, de Silva et al., University of Lincoln)

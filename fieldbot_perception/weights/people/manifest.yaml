@@ -23,7 +23,7 @@ input_size:
 - 416
 any_way_up: false
 thresholds:
-  score: 0.25
+  score: 0.4
   keep_iou: 0.45
   drop_iou: 0.6
 architecture:
@@ -46,63 +46,63 @@ normalisation:
   - 0.229
   - 0.224
   - 0.225
-sha256: 6adb176f9e9dc761ec614c633b797e2269c38e70eec65dc3fd283abde2a0d9ce
+sha256: 3bb45f72d6aac9e2d08ee499561f3b5e757391b5ac3cb8c87182b96b6a316d7a
 scores:
   site/construction_safety_yolo:
     pictures: 15.0
-    min_score: 0.25
-    ap: 0.2504
-    ap50: 0.5598
-    ap75: 0.1876
-    ar: 0.3953
-    precision: 0.45
-    recall: 0.5455
-    f1: 0.4932
-    false_alarms: 22.0
-    precision_75: 0.3
-    recall_75: 0.3636
-    f1_75: 0.3288
-    named_right: 0.5455
+    min_score: 0.4
+    ap: 0.3223
+    ap50: 0.6198
+    ap75: 0.2787
+    ar: 0.3945
+    precision: 0.7308
+    recall: 0.5758
+    f1: 0.6441
+    false_alarms: 7.0
+    precision_75: 0.5385
+    recall_75: 0.4242
+    f1_75: 0.4746
+    named_right: 0.5758
     classes.person.objects: 19.0
-    classes.person.ap50: 0.2318
-    classes.person.miss_rate: 0.7368
-    classes.person.false_rate: 0.7222
-    classes.person.tall_recall: 0.5
+    classes.person.ap50: 0.3685
+    classes.person.miss_rate: 0.6316
+    classes.person.false_rate: 0.3636
+    classes.person.tall_recall: 1.0
     classes.vehicle.objects: 14.0
-    classes.vehicle.ap50: 0.8878
-    classes.vehicle.miss_rate: 0.0714
-    classes.vehicle.false_rate: 0.4091
+    classes.vehicle.ap50: 0.8711
+    classes.vehicle.miss_rate: 0.1429
+    classes.vehicle.false_rate: 0.2
     classes.vehicle.tall_recall: 1.0
   site/coco_people_vehicles_yolo:
     pictures: 74.0
-    min_score: 0.25
-    ap: 0.1297
-    ap50: 0.3449
-    ap75: 0.0646
-    ar: 0.235
-    precision: 0.2656
-    recall: 0.4497
-    f1: 0.334
-    false_alarms: 470.0
-    precision_75: 0.2828
-    recall_75: 0.4788
-    f1_75: 0.3556
-    named_right: 0.4656
+    min_score: 0.4
+    ap: 0.1693
+    ap50: 0.3758
+    ap75: 0.1182
+    ar: 0.2597
+    precision: 0.4951
+    recall: 0.3995
+    f1: 0.4422
+    false_alarms: 154.0
+    precision_75: 0.474
+    recall_75: 0.3862
+    f1_75: 0.4257
+    named_right: 0.4127
     classes.person.objects: 339.0
-    classes.person.ap50: 0.3728
-    classes.person.miss_rate: 0.5457
-    classes.person.false_rate: 0.723
-    classes.person.tall_recall: 0.7107
+    classes.person.ap50: 0.3964
+    classes.person.miss_rate: 0.5959
+    classes.person.false_rate: 0.5
+    classes.person.tall_recall: 0.6918
     classes.vehicle.objects: 39.0
-    classes.vehicle.ap50: 0.3169
-    classes.vehicle.miss_rate: 0.5897
-    classes.vehicle.false_rate: 0.8095
+    classes.vehicle.ap50: 0.3552
+    classes.vehicle.miss_rate: 0.641
+    classes.vehicle.false_rate: 0.5484
     classes.vehicle.tall_recall: 0.8333
 pretrained: mobilenetv3_large_100.ra_in1k (timm; ImageNet)
 training_data:
-- name: generated on rows/crdld/train
+- name: generated on rows/crdld_later_growth/train
   kind: simulated
-  count: 2440
+  count: 5940
   licence: 'Apache-2.0; cut-outs and backgrounds as for their sets; fields (CRDLD):
     none stated'
 - name: site/coco_people_vehicles_yolo
@@ -134,7 +134,7 @@ training_data:
     (TACO, Proença and Simões)
 - name: generated on rows/crdld_later_growth/train
   kind: simulated
-  count: 1340
+  count: 1140
   licence: 'Apache-2.0; cut-outs and backgrounds as for their sets; fields (CRDLD):
     none stated'
 - name: rows/crdld/train

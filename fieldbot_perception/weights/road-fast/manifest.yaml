@@ -32,12 +32,12 @@ normalisation:
   - 0.229
   - 0.224
   - 0.225
-sha256: 1d2fe483eef7472177b44fc65309a52563f3cf5fe5f1ad79d11e2516a3acb862
+sha256: 38a67d028511f02390f0c7f15f51a05149b13696a90d4325fd97dfea90365be1
 scores:
   rows/crdld/val:
     pictures: 118.0
-    mean_iou: 0.789
-    mean_iou_sheared: 0.777
+    mean_iou: 0.8054
+    mean_iou_sheared: 0.7958
 pretrained: null
 training_data:
 - name: rows/crdld/train
@@ -50,7 +50,7 @@ training_data:
   licence: none stated (CRDLD v2, de Silva et al., University of Lincoln)
 - name: generated on film/soil_residue_1m without Ritzville6*
   kind: simulated
-  count: 3940
+  count: 9940
   licence: 'Apache-2.0; soil photos: none stated (AgAID Hackathon 2025)'
 - name: film/soil_residue_1m without Ritzville6*
   kind: real

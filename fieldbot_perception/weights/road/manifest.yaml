@@ -7,6 +7,7 @@ class_map: {}
 input_size:
 - 160
 - 112
+any_way_up: false
 thresholds:
   score: 0.55
   keep_iou: 0.5
@@ -31,12 +32,12 @@ normalisation:
   - 0.229
   - 0.224
   - 0.225
-sha256: e544a445a70225882323a0eaa21fb17e081024b1c8d6de586dbfe8aa346d0534
+sha256: e2a4b9ddcae1e807d91635ddbf6dbf462bddc51aa956f073712117c490993ea5
 scores:
   rows/crdld/val:
     pictures: 118.0
-    mean_iou: 0.8022
-    mean_iou_sheared: 0.7959
+    mean_iou: 0.8143
+    mean_iou_sheared: 0.8067
 pretrained: null
 training_data:
 - name: rows/crdld/train
@@ -49,7 +50,7 @@ training_data:
   licence: none stated (CRDLD v2, de Silva et al., University of Lincoln)
 - name: generated on film/soil_residue_1m without Ritzville6*
   kind: simulated
-  count: 3940
+  count: 9940
   licence: 'Apache-2.0; soil photos: none stated (AgAID Hackathon 2025)'
 - name: film/soil_residue_1m without Ritzville6*
   kind: real
