@@ -1,14 +1,10 @@
 """Writes the generated data sets that a recipe asks for."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-from rich.progress import track
-from torch.utils.data import DataLoader, Dataset
 
 from fieldbot_core.errors import InputError
 from fieldbot_core.pictures import read_picture, write_picture
@@ -17,6 +13,7 @@ from fieldbot_perception.datasets import IGNORED, BoxSample, read_box_set, read_
 from fieldbot_perception.labels.coco import write_coco
 from fieldbot_perception.labels.sheet import Shape, Sheet
 from fieldbot_perception.training.outlines import cut_out
+from fieldbot_perception.training.parallel import make_all
 from fieldbot_perception.training.recipe import Recipe, Source, data_folder
 from fieldbot_perception.training.sources import BoxSources, Sources
 from fieldbot_tools.sim.clutter import clear_ground, field_cutouts
@@ -39,27 +36,14 @@ def write_generated_sets(recipe: Recipe, run: Path, workers: int) -> None:
             each for each in read_box_set(data_folder(source.path), [], negative=True) if source.keeps(each.picture)
         ]
         if recipe.task == "road":
-            _make_all(partial(_write_rows, folder, [photo.read() for photo in photos]), source.generate, workers)
+            make_all(partial(_write_rows, folder, [photo.read() for photo in photos]), source.generate, workers)
         else:
             labelled = _cutout_samples(recipe, source, BoxSources(recipe, run))
             compose = (
                 _film(source, photos, labelled) if source.scene == "film" else _pasted(recipe, source, photos, labelled)
             )
-            sheets = _make_all(partial(_write_boxes, folder, compose, recipe.classes), source.generate, workers)
+            sheets = make_all(partial(_write_boxes, folder, compose, recipe.classes), source.generate, workers)
             write_coco(folder / "annotations.json", sheets, recipe.classes, folder)
-
-
-@dataclass(frozen=True)
-class _Jobs(Dataset[Any]):
-    make: Callable[[int], Any]
-
-    def __getitem__(self, index: int) -> Any:
-        return self.make(index)
-
-
-def _make_all(make: Callable[[int], Any], count: int, workers: int) -> list[Any]:
-    loader = DataLoader(_Jobs(make), 16, sampler=range(count), num_workers=workers, collate_fn=list)
-    return [made for batch in track(loader, "Making pictures", transient=True) for made in batch]
 
 
 def _write_rows(folder: Path, soils: list[Pixels], index: int) -> None:
