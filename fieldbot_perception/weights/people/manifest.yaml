@@ -23,7 +23,7 @@ input_size:
 - 416
 any_way_up: false
 thresholds:
-  score: 0.4
+  score: 0.3
   keep_iou: 0.45
   drop_iou: 0.6
 architecture:
