@@ -26,7 +26,6 @@ from fieldbot_perception.training.road_task import road_loss
 from fieldbot_perception.training.sources import BoxSources, MaskSources
 from fieldbot_perception.training.tasks import make_task
 from fieldbot_tools import training
-from fieldbot_tools.sim.generated import write_generated_sets
 
 from support import as_options, needs_data, rows
 
@@ -187,10 +186,18 @@ def test_a_run_resumes_after_the_model_that_it_started_from_has_changed(squares,
 
 
 def test_workers_make_the_same_pictures_as_one_process(stripes, tmp_path):
-    recipe = load_recipe("film", {"train": [Source(path=str(stripes / "images"), generate=3)], "test": []})
+    """In a process of its own: this one has too many threads to be forked."""
+    program = """
+import pathlib, sys
+from fieldbot_perception.training.recipe import Source, load_recipe
+from fieldbot_tools.sim.generated import write_generated_sets
+recipe = load_recipe("film", {"train": [Source(path=sys.argv[1], generate=3)], "test": []})
+for workers in (0, 1):
+    write_generated_sets(recipe, pathlib.Path(sys.argv[2], str(workers)), workers)
+"""
+    subprocess.run([sys.executable, "-c", program, stripes / "images", tmp_path], check=True, timeout=200)
     made = []
-    for workers in (0, 1):
-        write_generated_sets(recipe, run := tmp_path / str(workers), workers)
+    for run in (tmp_path / "0", tmp_path / "1"):
         made.append({file.name: file.read_bytes() for file in run.rglob("*.*")})
     assert made[0] == made[1]
     assert len(made[0]) == 4
