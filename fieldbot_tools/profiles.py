@@ -84,7 +84,8 @@ def _simulation(settings: Settings, out: Path | None, overwrite: bool) -> dict[s
 
     settings, folder = _with_folder(simulated_settings(settings), "sim", out, overwrite)
     nodes = _machine(settings, simulated_stages(settings))
-    return nodes | {"gate": nodes["gate"] | {"paced": True}, "simulator": as_parameters(settings) | {"out": folder}}
+    paced = {name: nodes[name] | {"paced": True} for name in ("gate", PICKUP) if name in nodes}
+    return nodes | paced | {"simulator": as_parameters(settings) | {"out": folder}}
 
 
 def _replay(

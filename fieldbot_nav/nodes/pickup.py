@@ -24,13 +24,13 @@ _MARKERS_EVERY_S = 0.25
 
 class PickupNode(StageNode):
     def __init__(self) -> None:
-        super().__init__(PICKUP, ("dry_run",))
+        super().__init__(PICKUP, ("dry_run", "paced"))
         self._down = CameraFeed(self, "film")
         name = f"film-{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}.sqlite"
         self._picker = Picker(self.settings, pose_feed(self), Path(self.settings.pickup.map_folder).expanduser() / name)
         self.health.values["map_file"] = self._picker.store.path.absolute()
         self._engaged_s: float | None = None
-        self._requests, self._markers = RequestOutlet(self, PICKUP), self.outlet("film/map")
+        self._requests, self._markers = RequestOutlet(self, PICKUP, self.own["paced"]), self.outlet("film/map")
         self._tool = {kind: self.outlet(f"{PICKUP}/{kind}") for kind in incoming.TOOL_COMMANDS}
         self.listen("film/boxes", self._on_boxes)
         self.listen("engaged", self._on_engaged)

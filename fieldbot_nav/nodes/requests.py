@@ -6,8 +6,9 @@ from fieldbot_core.values import Drive, Halt
 
 
 class RequestOutlet:
-    def __init__(self, node: StageNode, source: str) -> None:
-        self._node = node
+    def __init__(self, node: StageNode, source: str, repeats: bool = False) -> None:
+        """`repeats` is for the simulator, which waits for each request."""
+        self._node, self._repeats = node, repeats
         self._last: Drive | Halt | None = None
         self._drive, self._halt = node.outlet(f"{source}/drive"), node.outlet(f"{source}/halt")
 
@@ -17,5 +18,5 @@ class RequestOutlet:
         self._node.health.warning = request.reason if isinstance(request, Halt) else None
         if isinstance(request, Halt):
             self._halt.send({"data": request.reason})
-        elif request != last:
+        elif request != last or self._repeats:
             self._drive.send(outgoing.drive(request, self._node.settings.frames.base))

@@ -17,6 +17,7 @@ _MOST_CANDIDATES = 8
 _BEAM = 12
 _SLACK_S = 3 * TICK_S
 """Time left between a move's end and the grip, for a tick's delay and a change of speed."""
+_WAITS_S = np.arange(0, _SLACK_S + TICK_S, 0.001)
 
 
 class Gantry:
@@ -48,9 +49,9 @@ class Gantry:
         spot, self._aim = paths[index, moment], points[index]
         if not self._is_under(head, spot):
             self._motion = move(now_s, head, spot, settings)
-        elif self._is_nearest_now(head, paths[index]):
-            self._motion = grip(now_s, head, settings)
-            action.picks.append((index, now_s + settings.grip_s))
+        elif (wait_s := self._wait_before_grip(pose, head, points[index])) is not None:
+            self._motion = grip(now_s, head, settings, wait_s)
+            action.picks.append((index, now_s + wait_s + settings.grip_s))
         else:
             return action
         action.commands.append(self._motion)
@@ -89,7 +90,10 @@ class Gantry:
         """Within half the tolerance: the other half is left for the map's error."""
         return np.asarray(np.linalg.norm(spots - head, axis=-1) <= self._settings.tolerance_m / 2)
 
-    def _is_nearest_now(self, head: Floats, path: Floats) -> bool:
-        """A grip that starts now is no worse than one a tick later."""
-        now, later = np.linalg.norm(path[[0, 2]] - head, axis=-1)
-        return bool(now <= self._settings.tolerance_m and now <= later + 1e-3)
+    def _wait_before_grip(self, pose: Pose, head: Floats, point: Floats) -> float | None:
+        """None until the grip is nearly due. Sent early, it waits neither for a tick nor for its own delivery."""
+        path = paths_in_base(pose, point[None], self._settings.grip_s + _WAITS_S)[0]
+        gaps = np.linalg.norm(path - head, axis=-1)
+        nearest = int(np.argmax(gaps <= gaps.min() + 1e-3))
+        is_due = _WAITS_S[nearest] <= _SLACK_S and gaps[nearest] <= self._settings.tolerance_m
+        return float(_WAITS_S[nearest]) if is_due else None

@@ -25,6 +25,6 @@ def move(now_s: float, start: Floats, end: Floats, settings: GantrySettings) -> 
     return Trajectory(now_s, times, np.append(start, 0) + np.outer(travelled, direction), np.outer(speeds, direction))
 
 
-def grip(now_s: float, place: Floats, settings: GantrySettings) -> Trajectory:
-    times = np.array([0, settings.grip_s, settings.grip_s + settings.cycle_s])
+def grip(now_s: float, place: Floats, settings: GantrySettings, wait_s: float = 0.0) -> Trajectory:
+    times = wait_s + np.array([0, settings.grip_s, settings.grip_s + settings.cycle_s])
     return Trajectory(now_s, times, np.array([[*place, closed] for closed in (0, 1, 0)]), np.zeros((3, 3)))

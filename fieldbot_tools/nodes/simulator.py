@@ -1,6 +1,6 @@
 """The simulated field and machine as a node, and the operator who engages it.
 
-Simulated time waits for each picture's results, so a slow computer makes the run longer but not different.
+Simulated time waits for each picture's results and for the planner, so a slow computer makes the run longer but not different.
 """
 
 import math
@@ -15,7 +15,7 @@ from fieldbot_core.errors import InputError
 from fieldbot_core.ros import incoming
 from fieldbot_core.ros.node import LATCHED, StageNode, run_node
 from fieldbot_core.ros.topics import TWIST
-from fieldbot_nav.safety.gate import State
+from fieldbot_nav.safety.gate import PICKUP, State
 from fieldbot_tools.nodes.results import ResultListener
 from fieldbot_tools.nodes.sensors import SensorOutlets
 from fieldbot_tools.recordings.events import Shot
@@ -28,6 +28,7 @@ _ASK_EVERY_S = 0.19
 """An answer can be lost while DDS is still matching the two ends."""
 _LEAST_STEP_S = 0.008
 """Wall time that the other nodes get for each step, even when the simulation is behind real time."""
+_MOST_STEPS_UNPLANNED = 2
 
 
 class SimulatorNode(StageNode):
@@ -49,10 +50,12 @@ class SimulatorNode(StageNode):
         self._awaited: list[Shot] = []
         self._born_s = self._stepped_s = time.monotonic()
         self._due_s = 0.0
-        self._printed_m = 0
+        self._printed_m = self._steps_unplanned = 0
         self.listen("cmd_vel", self._on_command, type_name=None if self.settings.gate.stamped else TWIST)
         self.listen("/diagnostics", self._on_diagnostics)
         self.listen("gate/state", self._on_state, LATCHED)
+        for kind in ("drive", "halt"):
+            self.listen(f"{PICKUP}/{kind}", self._on_planned)
         self._estop = self.outlet("estop", qos=LATCHED)
         for kind, read in incoming.TOOL_COMMANDS.items():
             self.listen(f"pick/{kind}", partial(lambda read, message: self._world.use_tool(read(message)), read))
@@ -68,6 +71,9 @@ class SimulatorNode(StageNode):
 
     def _on_command(self, message: Any) -> None:
         self._world.command = incoming.drive(self._world.now_s, getattr(message, "twist", message))
+
+    def _on_planned(self, _: Any) -> None:
+        self._steps_unplanned = 0
 
     def _on_diagnostics(self, message: Any) -> None:
         for status in message.status:
@@ -91,11 +97,13 @@ class SimulatorNode(StageNode):
         self._awaited = [
             shot for shot in self._awaited if not self._results.write(shot, self._status.partition(": ")[2])
         ]
-        if wall_s < self._due_s or (self._awaited and wall_s - self._stepped_s < _ANSWER_S):
+        is_ahead = self._awaited or self._steps_unplanned >= _MOST_STEPS_UNPLANNED
+        if wall_s < self._due_s or (is_ahead and wall_s - self._stepped_s < _ANSWER_S):
             return
         if not self._started and world.now_s - self._asked_s > _ASK_EVERY_S:
             self._call, self._asked_s = self._engage.call_async(SetBool.Request(data=True)), world.now_s
         self._awaited = world.step()
+        self._steps_unplanned += self._started and "down" in world.cameras
         self._results.expect(self._awaited)
         self._sensors.send_time(world.now_s)
         self._estop.send({"data": False})

@@ -29,12 +29,15 @@ class PickJudge:
         self._reachable = np.zeros(len(film), bool)
 
     def command(self, command: ToolCommand, now_s: float) -> None:
-        """The tool obeys from when the command reaches it."""
+        """The tool obeys from when the command reaches it. A trajectory's times count from its stamp, as in ROS."""
         if isinstance(command, Valves):
             self._valves.append((now_s + self._settings.suction.valve_delay_s, np.array(command.open)))
         elif isinstance(command, Trajectory):
             closed = np.flatnonzero(command.positions[:, 2] == 1)
-            self._grip = (now_s + command.times_s[closed[0]], command.positions[closed[0], :2]) if len(closed) else None
+            self._grip = None
+            if len(closed):
+                closed_s = max(command.stamp_s + command.times_s[closed[0]], now_s + self._settings.gantry.grip_s)
+                self._grip = closed_s, command.positions[closed[0], :2]
 
     def step(self, truth: Pose) -> None:
         last = self._truth.latest or truth

@@ -11,6 +11,7 @@ from fieldbot_nav.pickup.gantry_motion import move
 from fieldbot_nav.pickup.store import query
 from fieldbot_tools.bench.exact_drive import ExactDrive
 from fieldbot_tools.sim.litter import scatter
+from fieldbot_tools.sim.pick_judge import PickJudge
 
 from support import settings
 
@@ -48,6 +49,18 @@ def test_picks_on_the_move_at_the_time_that_it_announces(start, tool, speed):
     assert states(drive) == ["picked"] * 3
     assert len(gaps) == 3
     assert max(gaps) <= (0.03 if tool == "suction" else 0.53)
+
+
+@pytest.mark.parametrize("late_s", [0, 0.04])
+@pytest.mark.parametrize("x_m", [3.0, 3.012, 3.025])
+def test_the_gripper_closes_on_the_scrap_between_two_ticks_and_when_its_command_is_late(start, x_m, late_s):
+    drive = start([[x_m, 0.2]], "gantry")
+    judge = PickJudge(np.array([[x_m, 0.2]]), settings({"pickup.tool": "gantry", "gantry.tolerance_m": 0.006}))
+    while drive.vehicle.pose.x_m < 5:
+        for command in drive.step(1.8):
+            judge.command(command, command.stamp_s + late_s)
+        judge.step(drive.vehicle.pose)
+    assert judge.picked.all()
 
 
 @both_tools
