@@ -13,14 +13,14 @@ from fieldbot_core.settings import LaneSettings
 from fieldbot_core.values import Floats, Lane
 from fieldbot_nav.lane_fit import RoadFit
 
-_FIRST_SPREAD = np.array([10.0, 1.0, 0.003, 0.007])
-"""Rows are taken as nearly straight at first: a bend, carried back to the axle, would magnify one picture's noise.
-Slip is taken as small, because a bias in the rows' heading looks the same."""
-_DRIFT_PER_M = np.array([0.014, 0.004, 0.007, 0.001])
-_DRIFT_PER_S = np.array([0.004, 0.002, 0.0, 0.0])
+_FIRST_SPREAD = np.array([10.0, 1.0, 0.0015, 0.007])
+"""Rows are taken as nearly straight at first: a bend, carried back to the axle, would magnify one picture's noise."""
+_DRIFT_PER_M = np.array([0.008, 0.004, 0.007, 0.001])
+_DRIFT_PER_S = np.array([0.004, 0.0015, 0.0, 0.0])
 _DRIFT_PER_S_WITHOUT_ODOMETRY = np.array([0.12, 0.06, 0.004, 0.0])
-_DISTRUST = np.array([1.4, 1.0, 4.5])
-"""A fit cannot see the camera's rolling in its y, nor the mask's own bend in its curvature."""
+_DISTRUST = np.array([1.4, 0.4, 4.5])
+"""A fit cannot see the camera's rolling in its y, nor the mask's own bend in its curvature. It underrates its slope."""
+_BIAS_SHARE, _LARGEST_BIAS = 0.8, 0.008
 _MAX_JUMP = 0.3
 """A fit further from the tracked lane than this many spacings might be of the next lane."""
 _MAX_SWING = 0.2
@@ -51,7 +51,7 @@ class LaneTracker:
         self._lane: Lane | None = None
         self._pose: Pose | None = None
         self._seen_s = 0.0
-        self._blind_m = 0.0
+        self._blind_m = self._fit_x_m = 0.0
         self.measured = False
         """The last picture showed the lane; otherwise it was carried on by odometry."""
         self.at_row_end = False
@@ -67,12 +67,13 @@ class LaneTracker:
             return None
         corrected = self._correct(expected, fit, stamp_s) if fit else None
         self.measured = corrected is not None
-        if corrected:
+        if fit and corrected:
             self._lane, self._seen_s, self._blind_m, self.at_row_end = corrected, stamp_s, 0.0, corrected.ends
-            return corrected
+            self._fit_x_m = fit.x_m
+            return _unbiased(corrected, fit.x_m)
         blind = self._blind_m > self._settings.max_blind_m or stamp_s - self._seen_s > self._settings.max_blind_s
         self._lane = None if blind else expected
-        return self._lane if has_odometry else None
+        return _unbiased(self._lane, self._fit_x_m) if self._lane and has_odometry else None
 
     def _predict(self, lane: Lane, stamp_s: float, pose: Pose | None) -> Lane:
         if pose and self._pose:
@@ -111,6 +112,17 @@ class LaneTracker:
         keep = np.eye(4) - gain @ to_fit
         covariance = keep @ covariance @ keep.T + gain @ noise @ gain.T
         return Lane(stamp_s, offset, math.atan(slope), curvature, covariance, seen_to_m, ends, slip)
+
+
+def _unbiased(lane: Lane, x_m: float) -> Lane:
+    """Each field's masks lean a little, which looks like slip and turns the lane about `x_m`, where it is measured.
+
+    Nothing tells the two apart but their size: a small slip is mostly such a lean, and a large one is real.
+    """
+    bias = _BIAS_SHARE * lane.slip * math.exp(-((lane.slip / _LARGEST_BIAS) ** 2))
+    return replace(
+        lane, offset_m=lane.offset_m + bias * x_m, heading_rad=lane.heading_rad - bias, slip=lane.slip - bias
+    )
 
 
 def _shift(x_m: float) -> Floats:

@@ -121,6 +121,20 @@ def test_sliding_down_a_slope_is_learned_and_steered_against():
     assert max(abs(pose.y_m) for pose in track[-30:]) < 0.015
 
 
+def test_a_gentle_slope_which_passes_for_a_lean_of_the_masks_costs_under_two_centimetres():
+    track, _ = drive(Layout(SPACING_M), seconds=20, slope_deg=1.6)
+    assert max(abs(pose.y_m) for pose in track[-30:]) < 0.02
+
+
+def test_masks_that_lean_a_little_are_not_taken_for_slip():
+    def leaning(pose, mask):
+        """Turned about the point 5 m ahead; carried back to the axle, that is 1.5 cm."""
+        return true_mask(replace(pose, y_m=pose.y_m - 0.015, yaw_rad=pose.yaw_rad + 0.003))
+
+    track, _ = drive(Layout(SPACING_M), seconds=20, sees=leaning)
+    assert max(abs(pose.y_m) for pose in track[-30:]) < 0.008
+
+
 def test_the_implement_is_what_follows_the_line():
     track, _ = drive(Layout(SPACING_M), {"steering.implement_y_m": 0.2})
     assert track[-1].y_m == pytest.approx(-0.2, abs=0.01)
