@@ -1,4 +1,4 @@
-"""A model as it is shipped: a folder with `model.onnx` and `manifest.yaml`."""
+"""A model as it is shipped: a folder with `model.onnx`, `manifest.yaml` and perhaps an eight-bit copy."""
 
 import hashlib
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ from fieldbot_core.values import Floats, Pixels
 
 FORMAT_VERSION = 1
 SHIPPED = Path(__file__).parent / "weights"
-MODEL_FILE, MANIFEST_FILE = "model.onnx", "manifest.yaml"
+MODEL_FILE, INT8_FILE, MANIFEST_FILE = "model.onnx", "model-int8.onnx", "manifest.yaml"
 Task = Literal["road", "detector"]
 
 
@@ -80,6 +80,7 @@ class Manifest(Identity):
     """Pictures are fitted inside `input_size` and padded to it with grey, as YOLO models expect."""
     normalisation: Normalisation = Normalisation()
     sha256: str
+    int8_sha256: str | None = None
     scores: dict[str, dict[str, float]] = Field(default_factory=dict)
     pretrained: str | None = None
     training_data: list[Provenance] = Field(default_factory=list)
@@ -90,6 +91,8 @@ class Bundle:
     folder: Path
     manifest: Manifest
     model: bytes
+    int8: bytes | None = None
+    """An eight-bit copy, which the CPU backends run in place of the model."""
 
 
 def shipped_names() -> list[str]:
@@ -110,15 +113,25 @@ def load_bundle(model: str | Path, task: Task | None = None) -> Bundle:
     manifest = validate(Manifest, tree, folder / MANIFEST_FILE)
     if task and manifest.task != task:
         raise InputError(f"{model} is a {manifest.task} model, but a {task} model is needed here")
-    content = (folder / MODEL_FILE).read_bytes()
-    if hashlib.sha256(content).hexdigest() != manifest.sha256:
-        raise InputError(f"{folder / MODEL_FILE} does not match the manifest's checksum; copy the bundle again")
-    return Bundle(folder, manifest, content)
+    int8 = _checked(folder / INT8_FILE, manifest.int8_sha256) if manifest.int8_sha256 else None
+    return Bundle(folder, manifest, _checked(folder / MODEL_FILE, manifest.sha256), int8)
 
 
-def write_bundle(model: bytes, manifest: Manifest, folder: Path) -> None:
-    """Puts the checksum in."""
+def _checked(file: Path, sha256: str) -> bytes:
+    if not file.is_file():
+        raise InputError(f"{file} is missing; copy the whole bundle again")
+    content = file.read_bytes()
+    if hashlib.sha256(content).hexdigest() != sha256:
+        raise InputError(f"{file} does not match the manifest's checksum; copy the bundle again")
+    return content
+
+
+def write_bundle(model: bytes, manifest: Manifest, folder: Path, int8: bytes | None = None) -> None:
+    """Puts the checksums in."""
     folder.mkdir(parents=True, exist_ok=True)
     (folder / MODEL_FILE).write_bytes(model)
-    tree = manifest.model_dump(mode="json") | {"sha256": hashlib.sha256(model).hexdigest()}
+    tree = manifest.model_dump(mode="json", exclude={"int8_sha256"}) | {"sha256": hashlib.sha256(model).hexdigest()}
+    if int8:
+        (folder / INT8_FILE).write_bytes(int8)
+        tree["int8_sha256"] = hashlib.sha256(int8).hexdigest()
     write_tree({"format_version": manifest.format_version} | tree, folder / MANIFEST_FILE)

@@ -14,6 +14,7 @@ from fieldbot_perception.training.checkpoints import History
 from fieldbot_perception.training.export import export_bundle
 from fieldbot_perception.training.hardware import is_cpu_only
 from fieldbot_perception.training.loop import LAST, fit
+from fieldbot_perception.training.quantising import quantised
 from fieldbot_perception.training.recipe import Recipe, data_folder, load_recipe
 from fieldbot_perception.training.sources import BoxSources, MaskSources
 from fieldbot_perception.training.task import TrainingTask
@@ -43,6 +44,8 @@ def train_into(run: Path, recipe: Recipe, resume: bool, workers: int) -> None:
         return
     bundle = run / BUNDLE
     difference = export_bundle(task, recipe, bundle)
+    if recipe.task == "road":
+        _add_int8(bundle, task)
     scores = {
         source.name: {
             name: round(value, 4)
@@ -53,10 +56,19 @@ def train_into(run: Path, recipe: Recipe, resume: bool, workers: int) -> None:
         for source in recipe.test
     }
     exported = load_bundle(bundle)
-    write_bundle(exported.model, exported.manifest.model_copy(update={"scores": scores}), bundle)
+    write_bundle(exported.model, exported.manifest.model_copy(update={"scores": scores}), bundle, exported.int8)
     if recipe.start_from:
         _print_before_and_after(recipe, task, run)
     print_figures(scores | {"difference from torch": f"{difference:.1e}", "bundle": bundle})
+
+
+def _add_int8(folder: Path, task: TrainingTask) -> None:
+    try:
+        bundle = quantised(load_bundle(folder), task.held_out)
+    except InputError as error:
+        print(f"The bundle gets no eight-bit copy: {error}.")
+    else:
+        write_bundle(bundle.model, bundle.manifest, folder, bundle.int8)
 
 
 def _print_before_and_after(recipe: Recipe, task: TrainingTask, run: Path) -> None:

@@ -23,15 +23,18 @@ class OnnxRuntime:
         options.intra_op_num_threads = threads
         options.log_severity_level = 3
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        int8 = bundle.int8 if backend == "cpu" else None
         try:
-            self._session = onnxruntime.InferenceSession(bundle.model, options, providers, enable_fallback=False)
+            self._session = onnxruntime.InferenceSession(
+                int8 or bundle.model, options, providers, enable_fallback=False
+            )
         except Exception as error:  # ONNX Runtime's errors share no narrower base.
             raise InputError(f"ONNX Runtime cannot load the model in {bundle.folder}: {error}") from error
         if self._session.get_providers()[0] != providers[0]:
             raise InputError(f"{providers[0]} did not start; check the GPU's driver and libraries")
         self._input = self._session.get_inputs()[0].name
         self.outputs: list[str] = [output.name for output in self._session.get_outputs()]
-        self.name = f"ONNX Runtime, {providers[0]}"
+        self.name = f"ONNX Runtime, {providers[0]}" + ", int8" * bool(int8)
 
     def __call__(self, planes: Floats) -> list[Floats]:
         return [output[0] for output in self._session.run(None, {self._input: planes[None]})]

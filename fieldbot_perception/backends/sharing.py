@@ -13,7 +13,7 @@ class SharedBackends:
         self._open: dict[tuple[str, str], Backend] = {}
 
     def open(self, bundle: Bundle, name: BackendName, threads: int) -> Backend:
-        key = bundle.manifest.sha256, name
+        key = bundle.manifest.int8_sha256 or bundle.manifest.sha256, name
         if key not in self._open:
             self._open[key] = _Remembering(open_backend(bundle, name, threads))
         return self._open[key]

@@ -5,13 +5,14 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import torch
 from accelerate import Accelerator, DistributedDataParallelKwargs
 from rich.progress import Progress
-from torch.utils.data import DataLoader, Dataset
+from torch.utils.data import DataLoader
 
 from fieldbot_core.errors import InputError
 from fieldbot_core.values import Floats
@@ -19,20 +20,16 @@ from fieldbot_perception.bundle import Normalisation, load_bundle
 from fieldbot_perception.models.building import load_weights
 from fieldbot_perception.training.checkpoints import History, load_checkpoint, save_checkpoint
 from fieldbot_perception.training.hardware import half_precision, is_cpu_only
+from fieldbot_perception.training.parallel import Numbered
 from fieldbot_perception.training.recipe import Optimiser, Recipe
 from fieldbot_perception.training.task import TrainingTask
 
 LAST, BEST = "last.safetensors", "best.safetensors"
 
 
-class _Examples(Dataset[tuple[Floats, ...]]):
+def _example(task: TrainingTask, seed: int, index: int) -> tuple[Floats, ...]:
     """Example n depends on the seed and n alone, so a resumed run sees what an unbroken one would."""
-
-    def __init__(self, task: TrainingTask, seed: int) -> None:
-        self._task, self._seed = task, seed
-
-    def __getitem__(self, index: int) -> tuple[Floats, ...]:
-        return self._task.example(np.random.default_rng([self._seed, index]))
+    return task.example(np.random.default_rng([seed, index]))
 
 
 class _Objective(torch.nn.Module):
@@ -72,14 +69,17 @@ def fit(task: TrainingTask, recipe: Recipe, run: Path, workers: int, on_epoch: C
                 task.begin_epoch(epoch)
             objective.train()
             batches = DataLoader(
-                _Examples(task, recipe.seed), recipe.batch_size, sampler=own_draws, num_workers=workers
+                Numbered(partial(_example, task, recipe.seed)),
+                recipe.batch_size,
+                sampler=own_draws,
+                num_workers=workers,
             )
             for step, batch in enumerate(batches, epoch * steps):
                 pictures, *targets = (tensor.to(accelerator.device) for tensor in batch)
                 for group in optimiser.param_groups:
                     group["lr"] = group["share"] * recipe.optimiser.rate(step / (steps * recipe.epochs))
                 with half_precision(accelerator.device, recipe.half_precision):
-                    loss = objective(_network_input(pictures), *targets)
+                    loss = objective(normalised(pictures), *targets)
                 if not loss.isfinite():
                     raise InputError(f"the loss is not finite in epoch {epoch + 1}; lower optimiser.learning_rate")
                 optimiser.zero_grad()
@@ -106,7 +106,8 @@ def fit(task: TrainingTask, recipe: Recipe, run: Path, workers: int, on_epoch: C
     _validate(task)  # A task may take its thresholds from the held-out pictures.
 
 
-def _network_input(pictures: torch.Tensor) -> torch.Tensor:
+def normalised(pictures: torch.Tensor) -> torch.Tensor:
+    """`Normalisation.apply` for a batch, on the device that trains."""
     if pictures.dtype == torch.uint8:
         mean, std = 255 * torch.tensor([Normalisation().mean, Normalisation().std], device=pictures.device)
         pictures = ((pictures.flip(3) - mean) / std).permute(0, 3, 1, 2)

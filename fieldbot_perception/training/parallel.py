@@ -9,7 +9,7 @@ from torch.utils.data import DataLoader, Dataset
 
 
 @dataclass(frozen=True)
-class _Jobs(Dataset[Any]):
+class Numbered(Dataset[Any]):
     make: Callable[[int], Any]
 
     def __getitem__(self, index: int) -> Any:
@@ -18,5 +18,5 @@ class _Jobs(Dataset[Any]):
 
 def make_all(make: Callable[[int], Any], count: int, workers: int) -> list[Any]:
     """The results, in order. With no workers, this process does the work."""
-    loader = DataLoader(_Jobs(make), 16, sampler=range(count), num_workers=workers, collate_fn=list)
+    loader = DataLoader(Numbered(make), 16, sampler=range(count), num_workers=workers, collate_fn=list)
     return [made for batch in track(loader, "Making pictures", transient=True) for made in batch]

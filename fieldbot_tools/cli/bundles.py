@@ -1,4 +1,4 @@
-"""Commands that list and add bundles."""
+"""Commands that list, add and quantise bundles."""
 
 from pathlib import Path
 from typing import Annotated
@@ -7,8 +7,8 @@ import typer
 
 from fieldbot_core.errors import InputError
 from fieldbot_core.schema import flatten
-from fieldbot_perception.bundle import MANIFEST_FILE, MODEL_FILE, load_bundle, shipped_names
-from fieldbot_perception.datasets import merged
+from fieldbot_perception.bundle import MANIFEST_FILE, MODEL_FILE, load_bundle, shipped_names, write_bundle
+from fieldbot_perception.datasets import merged, read_mask_set
 from fieldbot_tools.cli.options import LabelMap, Out, Overwrite, class_map_from
 from fieldbot_tools.reports.folder import check_folder
 
@@ -62,3 +62,23 @@ def add(
 
         import_detr(source, classes, class_map, out)
     print(f"{out} has the classes {', '.join(load_bundle(out).manifest.classes)}; its threshold is in {MANIFEST_FILE}")
+
+
+@app.command()
+def quantise(
+    model: Annotated[str, typer.Argument(help="A shipped road model or a bundle.")],
+    data: Annotated[list[Path], typer.Argument(help="Sets like those that it was trained on.")],
+    out: Out,
+    overwrite: Overwrite = False,
+) -> None:
+    """Copy a road bundle, with an eight-bit model for the CPU. Training does this by itself."""
+    bundle = load_bundle(model, "road")
+    if out.resolve() == bundle.folder.resolve():
+        raise InputError(f"the copy would replace {model}; choose another folder")
+    check_folder(out, overwrite)
+    from fieldbot_perception.training.quantising import quantised
+
+    class_map = bundle.manifest.class_map
+    samples = [sample for folder in data for sample in read_mask_set(folder, split="train", class_map=class_map)]
+    write_bundle(bundle.model, bundle.manifest, out, quantised(bundle, samples).int8)
+    print(f"{out} has an eight-bit copy. The scores in its {MANIFEST_FILE} are those of {model}; run `fieldbot eval`.")

@@ -38,7 +38,9 @@ def train(
     if test:
         changes["test"] = _sources(test)
     if recipe:
-        chosen = load_recipe(recipe, (trunk_of(start) if start else {}) | changes)
+        chosen = load_recipe(recipe, changes)
+        if start and chosen.network == "small":
+            chosen = load_recipe(recipe, trunk_of(start) | changes)
     elif start and data:
         chosen = fine_tuning_recipe(start, changes)
     else:

@@ -14,6 +14,7 @@ from torch.utils.flop_counter import FlopCounterMode
 from fieldbot_core.errors import InputError
 from fieldbot_core.pictures import write_picture
 from fieldbot_core.values import Boxes, Picture
+from fieldbot_perception.bundle import load_bundle, write_bundle
 from fieldbot_perception.datasets import IGNORED, BoxSample
 from fieldbot_perception.detector import Detector
 from fieldbot_perception.models import ddb, hrnet
@@ -117,9 +118,13 @@ def test_a_pickle_is_never_loaded(fieldbot, tmp_path):
     assert "pickle" in fieldbot("models", "add", "best.pt", "--out", tmp_path, status=2)
 
 
-@pytest.mark.parametrize("backend", ["openvino", "torch"])
-def test_another_backend_gives_the_same_results(backend):
-    chosen = [settings({"road.backend": name, "film.backend": name}) for name in ("cpu", backend)]
+@pytest.mark.parametrize(("backend", "int8"), [("openvino", True), ("openvino", False), ("torch", False)])
+def test_another_backend_gives_the_same_results(backend, int8, tmp_path):
+    road = load_bundle("road")
+    write_bundle(road.model, road.manifest, tmp_path, road.int8 if int8 else None)
+    chosen = [
+        settings({"road.model": str(tmp_path), "road.backend": name, "film.backend": name}) for name in ("cpu", backend)
+    ]
     masks = [Segmenter(each.road).segment(Picture(0, field_picture())).pixels.astype(int) for each in chosen]
     assert np.abs(masks[0] - masks[1]).mean() < 1
     first, second = (Detector(each.film).detect(Picture(0, littered_picture()[0])).corners for each in chosen)

@@ -80,6 +80,7 @@ def test_a_huge_picture_is_refused_by_its_header(fieldbot, tmp_path):
     ("file", "old", "new", "message"),
     [
         ("model.onnx", b"picture", b"pictura", "checksum"),
+        ("model-int8.onnx", b"picture", b"pictura", "checksum"),
         ("manifest.yaml", b"format_version: 1", b"format_version: 9", "format 9"),
     ],
 )
@@ -95,7 +96,7 @@ def test_shipped_bundles_are_small_and_name_their_data(name):
     assert len(bundle.model) < 10e6
     assert bundle.manifest.scores
     assert all(source.licence != "not stated" for source in bundle.manifest.training_data)
-    assert b"site-packages" not in bundle.model
+    assert b"site-packages" not in bundle.model + (bundle.int8 or b"")
 
 
 def test_the_machines_code_loads_no_torch_and_turns_telemetry_off():

@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -15,17 +16,19 @@ from torch.utils.data import default_collate
 from fieldbot_core.errors import InputError
 from fieldbot_core.pictures import write_picture
 from fieldbot_perception.backends.onnx_runtime import OnnxRuntime
-from fieldbot_perception.bundle import load_bundle
+from fieldbot_perception.bundle import Normalisation, load_bundle
 from fieldbot_perception.models.backbones import BACKBONES
 from fieldbot_perception.models.building import build_network
 from fieldbot_perception.models.faster_rcnn import FasterRcnn
 from fieldbot_perception.models.road import ROAD_NETWORKS
-from fieldbot_perception.training.loop import LAST
+from fieldbot_perception.training import quantising
+from fieldbot_perception.training.loop import LAST, normalised
 from fieldbot_perception.training.recipe import Source, load_recipe, recipe_names
 from fieldbot_perception.training.road_task import road_loss
 from fieldbot_perception.training.sources import BoxSources, MaskSources
 from fieldbot_perception.training.tasks import make_task
 from fieldbot_tools import training
+from fieldbot_tools.sim.road_pictures import road_picture
 
 from support import as_options, needs_data, rows
 
@@ -166,10 +169,34 @@ def test_fine_tuning_starts_from_the_bundles_weights_and_keeps_its_credits(strip
     task = make_task(recipe, tmp_path)
     planes = task.probe()
     got = task.deployed().eval()(torch.from_numpy(planes)[None])[0].detach().numpy()
-    assert got == pytest.approx(OnnxRuntime(load_bundle("road"), 1)(planes)[0], abs=1e-4)
+    assert got == pytest.approx(OnnxRuntime(replace(load_bundle("road"), int8=None), 1)(planes)[0], abs=1e-4)
     assert [source.name for source in task.provenance][::5] == ["rows/crdld/train", "set"]
     with pytest.raises(InputError, match="not the recipe's network"):
         make_task(recipe.model_copy(update={"network": "half-unet"}), tmp_path)
+
+
+def test_training_normalises_a_picture_as_the_machine_does():
+    pixels = np.random.default_rng(0).integers(0, 256, (8, 12, 3), np.uint8)
+    assert normalised(torch.from_numpy(pixels)[None])[0].numpy() == pytest.approx(
+        Normalisation().apply(pixels), abs=1e-5
+    )
+
+
+def test_a_road_bundle_gets_an_eight_bit_copy_unless_that_scores_worse(fieldbot, tmp_path, monkeypatch):
+    fields = tmp_path / "set"
+    for index in range(12):
+        for part, pixels in zip(("images", "masks"), road_picture(np.random.default_rng(index), ()), strict=True):
+            write_picture(fields / part / f"{index}.png", pixels)
+    with monkeypatch.context() as patch:
+        patch.setattr(quantising, "MOST_LOSS", -1)
+        assert "would fall" in fieldbot("models", "quantise", "road", fields, "--out", tmp_path / "worse", status=2)
+    assert not (tmp_path / "worse").exists()
+    fieldbot("models", "quantise", "road", fields, "--out", tmp_path / "copy")
+    copy, shipped = load_bundle(tmp_path / "copy"), load_bundle("road")
+    assert copy.model == shipped.model
+    assert copy.int8 not in (None, shipped.int8)
+    assert OnnxRuntime(copy, 1).name.endswith("int8")
+    assert "would replace" in fieldbot("models", "quantise", copy.folder, fields, "--out", copy.folder, status=2)
 
 
 def test_a_recipe_takes_the_trunk_of_the_detector_that_it_starts_from(fieldbot, squares, tmp_path):

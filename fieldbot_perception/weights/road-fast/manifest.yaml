@@ -36,8 +36,8 @@ sha256: 38a67d028511f02390f0c7f15f51a05149b13696a90d4325fd97dfea90365be1
 scores:
   rows/crdld/val:
     pictures: 118.0
-    mean_iou: 0.8054
-    mean_iou_sheared: 0.7958
+    mean_iou: 0.8049
+    mean_iou_sheared: 0.7956
 pretrained: null
 training_data:
 - name: rows/crdld/train
@@ -61,3 +61,4 @@ training_data:
   count: 424
   licence: by picture ODbL (OpenLitterMap), CC or none stated; export CC BY 4.0 
     (TACO, Proença and Simões)
+int8_sha256: 5d57823a3256270074c0bdbe09397069931bfa4cc251ebd40a9f54a2e8fede02

@@ -36,8 +36,8 @@ sha256: e2a4b9ddcae1e807d91635ddbf6dbf462bddc51aa956f073712117c490993ea5
 scores:
   rows/crdld/val:
     pictures: 118.0
-    mean_iou: 0.8143
-    mean_iou_sheared: 0.8067
+    mean_iou: 0.814
+    mean_iou_sheared: 0.8065
 pretrained: null
 training_data:
 - name: rows/crdld/train
@@ -61,3 +61,4 @@ training_data:
   count: 424
   licence: by picture ODbL (OpenLitterMap), CC or none stated; export CC BY 4.0 
     (TACO, Proença and Simões)
+int8_sha256: 063c7b733d44da7dd0d39df4a2fd66eb1d86cfc05c6cfb731a6dbd91532f8f78
