@@ -19,6 +19,7 @@ from fieldbot_perception.backends.sharing import SharedBackends
 from fieldbot_tools.perceiving import Perception
 from fieldbot_tools.recordings.opening import open_recording, replayed_events, replayed_stages
 from fieldbot_tools.replay import Replay
+from fieldbot_tools.reports.columns import read_columns
 from fieldbot_tools.reports.run_writer import RunWriter
 from fieldbot_tools.sim.loop import simulate
 from fieldbot_tools.sim.scenarios import simulated_settings
@@ -84,9 +85,11 @@ def try_all(
 
 
 def drive(settings: Settings) -> Tree:
+    """The summary of a simulated drive, and its `track`: distances and cross-track errors."""
     cv2.setNumThreads(1)
     with tempfile.TemporaryDirectory() as folder:
-        return simulate(simulated_settings(settings), Path(folder), brief=True)
+        summary = simulate(simulated_settings(settings), Path(folder), brief=True)
+        return summary | {"track": read_columns(Path(folder, "track.csv"), ("distance_m", "cross_track_m"))}
 
 
 def replay_all(path: Path, candidates: Sequence[Settings], profile: str | None) -> list[Tree]:

@@ -16,7 +16,9 @@ import numpy as np
 from fieldbot_core.config import changed
 from fieldbot_core.lens import Lens
 from fieldbot_core.poses import Pose
+from fieldbot_core.ros.incoming import seconds
 from fieldbot_core.settings import Settings
+from fieldbot_core.values import Floats
 from fieldbot_tools.bench.scene import view
 from fieldbot_tools.nodes.testbed import Testbed, running
 from fieldbot_tools.sim.scenarios import simulated_settings
@@ -27,7 +29,8 @@ class FaultBench:
         self.bed = bed
         self._good = {name: view(name, settings) for name in ("front", "down")}
         self.with_person = view("front", settings, person_m=settings.vehicle.front_m + 2)[0]
-        self._zero_s: float | None = None
+        self._zero: tuple[float, float] | None = None
+        """When the first zero command since the last move was stamped, and when it was heard."""
         bed.listen("cmd_vel", callback=self._on_command)
         bed.listen("pick/valves")
         self.mend()
@@ -48,14 +51,15 @@ class FaultBench:
     def drive(self) -> None:
         def moves() -> bool:
             self.bed.set_off()
-            return self._zero_s is None
+            return self._zero is None
 
         self.bed.until(moves)
 
-    def time_to_zero_s(self, fault: "Fault") -> float:
-        start_s = time.monotonic()
+    def time_to_zero_s(self, fault: "Fault") -> Floats:
+        """Until the gate sends the command, and until this process hears it."""
+        start_s = time.time()
         fault.inject(self)
-        return (self.bed.until(lambda: self._zero_s) or 0) - start_s
+        return np.asarray(np.array(self.bed.until(lambda: self._zero)) - start_s)
 
     def show(self, pixels: Any = None, lens: Any = None, camera: str = "front") -> None:
         """A number stands for a picture of that one brightness."""
@@ -69,7 +73,7 @@ class FaultBench:
         resource.prlimit(self.bed.processes["pickup"].pid, resource.RLIMIT_FSIZE, (size, resource.RLIM_INFINITY))
 
     def _on_command(self, message: Any) -> None:
-        self._zero_s = None if message.twist.linear.x else self._zero_s or time.monotonic()
+        self._zero = None if message.twist.linear.x else self._zero or (seconds(message.header.stamp), time.time())
 
 
 @dataclass(frozen=True)
@@ -160,4 +164,5 @@ def fault_times(settings: Settings, repeats: int) -> Iterator[dict[str, Any]]:
                 if "shutting down" in fault.words:
                     bench.bed.processes["gate"].wait()
                 bench.bed.wait(0.1)
-            yield {"fault": name, "longest ms": round(1000 * max(times_s)), "the gate says": bench.bed.state[:110]}
+            sent_ms, heard_ms = (1000 * np.max(times_s, axis=0)).round().astype(int).tolist()
+            yield {"fault": name, "sent ms": sent_ms, "heard ms": heard_ms, "the gate says": bench.bed.state[:100]}

@@ -1,17 +1,13 @@
 """Many simulated drives: the driving scenarios, and approaches to a person."""
 
-import tempfile
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from typing import Any
 
-import cv2
 import numpy as np
 
 from fieldbot_core.config import changed
 from fieldbot_core.settings import Settings
-from fieldbot_tools.sim.loop import simulate
-from fieldbot_tools.sim.scenarios import simulated_settings
+from fieldbot_tools.tuning import drive
 
 DRIVING = ("seedlings", "canopy", "stubble", "curve", "gaps", "weeds", "shadows", "slope", "row_end")
 START = {"sim.length_m": 20, "sim.start_offset_m": 0.05, "sim.start_heading_deg": 2, "sim.seed": 1}
@@ -67,10 +63,6 @@ def _submit(client: Any, settings: Settings, scenario: str, speed_m_s: float, se
 
 def _drive(settings: Settings) -> dict[str, Any]:
     """The run's summary, and its error every tenth of a metre from where it counts as settled."""
-    cv2.setNumThreads(1)
-    with tempfile.TemporaryDirectory() as folder:
-        summary = simulate(simulated_settings(settings), Path(folder), brief=True)
-        rows = Path(folder, "track.csv").read_text(encoding="utf-8").splitlines()[1:]
-    _, distance_m, error_m, _ = np.array([row.split(",") for row in rows], float).reshape(-1, 4).T
+    summary = drive(settings)
     marks_m = np.arange(settings.sim.settle_m, summary["distance_m"], 0.1)
-    return summary | {"errors_m": np.abs(np.interp(marks_m, distance_m, error_m)) if len(marks_m) else []}
+    return summary | {"errors_m": np.abs(np.interp(marks_m, *summary["track"])) if len(marks_m) else []}

@@ -34,17 +34,18 @@ def machine_load(settings: Settings, minutes: float, parts: int, camera_hz: floa
             bed.cameras |= cameras
             meter = _Meter(bed)
             bed.set_off()
-            start_up_s = time.monotonic() - started_s
+            start_up_s = bed.until(lambda: meter.first_move_s or 0) - started_s
             bed.pose = Pose(time.time(), speed_m_s=settings.steering.speed_m_s)
             bed.wait(2)
             for part in range(1, parts + 1):
                 row = {"minute": round(part * minutes / parts, 1)} | meter.measure(60 * minutes / parts)
-                yield row | {"start-up s": round(start_up_s, 1)}
+                yield row | {"start-up s": round(start_up_s, 2)}
 
 
 class _Meter:
     def __init__(self, bed: Testbed) -> None:
         self._bed = bed
+        self.first_move_s: float | None = None
         self._counts: Counter[str] = Counter()
         self._latencies_s: list[float] = []
         self._waiting_s: list[float] = []
@@ -75,7 +76,9 @@ class _Meter:
             "stops": self._counts["stops"],
         }
 
-    def _on_command(self, _: Any) -> None:
+    def _on_command(self, message: Any) -> None:
+        if self.first_move_s is None and message.twist.linear.x:
+            self.first_move_s = time.monotonic()
         self._latencies_s += [time.time() - captured_s for captured_s in self._waiting_s]
         self._waiting_s.clear()
 

@@ -1,6 +1,6 @@
 """The simulated field and machine as a node, and the operator who engages it.
 
-Simulated time waits for each picture's results and for the planner, so a slow computer makes the run longer but not different.
+Simulated time waits for the pictures' results and the planner, so a slow computer makes the run longer, not different.
 """
 
 import math

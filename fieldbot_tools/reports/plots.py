@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 
 from fieldbot_core.values import Floats
 from fieldbot_nav.pickup.markers import COLOURS
+from fieldbot_tools.reports.columns import read_columns
 
 
 def png(figure: Figure) -> bytes:
@@ -41,7 +42,7 @@ def run_names(folders: Sequence[Path]) -> list[str]:
 def lane_plot(paths: Sequence[Path]) -> Figure:
     figure = None
     for path, name in zip(paths, run_names([path.parent for path in paths]), strict=True):
-        stamps, offsets, headings = _columns(path, ("stamp_s", "offset_m", "heading_rad"))
+        stamps, offsets, headings = read_columns(path, ("stamp_s", "offset_m", "heading_rad"))
         panels = {"offset (cm)": offsets * 100, "heading (°)": np.degrees(headings)}
         figure = curves("time (s)", stamps - stamps[:1], panels, figure, name)
     assert figure
@@ -51,7 +52,7 @@ def lane_plot(paths: Sequence[Path]) -> Figure:
 def track_plot(paths: Sequence[Path]) -> Figure:
     figure = None
     for path, name in zip(paths, run_names([path.parent for path in paths]), strict=True):
-        distance, error, speed = _columns(path, ("distance_m", "cross_track_m", "speed_m_s"))
+        distance, error, speed = read_columns(path, ("distance_m", "cross_track_m", "speed_m_s"))
         figure = curves(
             "distance (m)", distance, {"true cross-track (cm)": error * 100, "speed (m/s)": speed}, figure, name
         )
@@ -63,7 +64,7 @@ def film_plot(paths: Sequence[Path]) -> Figure:
     figure = Figure((9, 3.2 * len(paths)), layout="constrained")
     axes = figure.subplots(len(paths), sharex=True, sharey=True, squeeze=False)[:, 0]
     for axis, path, name in zip(axes, paths, run_names([path.parent for path in paths]), strict=True):
-        x_m, y_m = _columns(path, ("x_m", "y_m"))
+        x_m, y_m = read_columns(path, ("x_m", "y_m"))
         with path.open(encoding="utf-8") as file:
             states = np.array([row["state"] for row in csv.DictReader(file)], str)
         for state, colour in COLOURS.items():
@@ -81,9 +82,3 @@ def film_plot(paths: Sequence[Path]) -> Figure:
 def _literal(text: str) -> str:
     """Matplotlib would read dollar signs as mathematics, and hide a label that starts with an underscore."""
     return " " + text.replace("$", r"\$")
-
-
-def _columns(path: Path, names: Sequence[str]) -> Floats:
-    with path.open(encoding="utf-8") as file:
-        values = np.fromiter((float(row[name] or "nan") for row in csv.DictReader(file) for name in names), float)
-    return values.reshape(-1, len(names)).T
