@@ -38,7 +38,9 @@ class Source(Section):
         default=f".+?(?={RECORDING_MARK})|.*", description="Names that give the same match are held out together."
     )
     generate: int = Field(default=0, ge=0, description="Make this many pictures, on the photos at `path`.")
-    scene: Literal["film", "people", "objects"] = Field(default="film", description="What a detector's pictures show.")
+    scene: Literal["film", "people", "canopy", "objects"] = Field(
+        default="film", description="What a detector's pictures show."
+    )
     cutouts: str | list[str] | None = Field(default=None, description="Labelled sets whose objects are pasted.")
     lint: str | None = Field(default=None, description="For generated film: a mask folder of things that are not film.")
     clutter: str | None = Field(
@@ -56,7 +58,7 @@ class Source(Section):
         return not (self.leave_out and picture.match(self.leave_out))
 
     def generated_folder(self, run: Path) -> Path:
-        return run / "generated" / Path(self.path).name
+        return run / "generated" / "-".join([*Path(self.path).parts[1:][-2:], self.scene])
 
 
 class Optimiser(Section):

@@ -18,7 +18,7 @@ from fieldbot_perception.training.recipe import Recipe, Source, data_folder
 from fieldbot_perception.training.sources import BoxSources, Sources
 from fieldbot_tools.sim.clutter import clear_ground, field_cutouts
 from fieldbot_tools.sim.film_pictures import Materials, film_picture
-from fieldbot_tools.sim.pasted_pictures import pasted_picture
+from fieldbot_tools.sim.pasted_pictures import canopy_picture, pasted_picture
 from fieldbot_tools.sim.road_pictures import road_picture
 from fieldbot_tools.sim.scraps import film_cutouts, mask_cutouts
 
@@ -92,6 +92,8 @@ def _pasted(recipe: Recipe, source: Source, photos: list[BoxSample], labelled: l
     cutouts = [cut_out(labelled, class_id) for class_id in range(len(recipe.classes))]
     if not any(cutouts):
         raise InputError("`cutouts` must name labelled sets with objects that are large and stand apart")
+    if source.scene == "canopy":
+        return partial(canopy_picture, people=cutouts[0])
     whole = [sample for sample in labelled if not sample.unlabelled]
     backgrounds = photos + whole * max(1, round(len(photos) / max(len(whole), 1)))
     return partial(pasted_picture, backgrounds=backgrounds, cutouts=cutouts, in_field=source.scene == "people")

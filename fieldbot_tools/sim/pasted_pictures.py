@@ -37,6 +37,14 @@ def pasted_picture(
     return canvas, rows
 
 
+def canopy_picture(rng: np.random.Generator, people: Sequence[Pixels]) -> tuple[Pixels, Floats]:
+    """Tall crop, where a gap between leaves looks like someone half hidden. Someone stands in every other one."""
+    canvas, rows = road_picture(rng, (), None, "canopy")[0], np.empty((0, 5))
+    if rng.uniform() < 0.5:
+        rows = _stand(rng, canvas, rows, *_cutout(rng, [people], True), (0.2, 0.95), _plants(canvas))
+    return canvas, rows
+
+
 def _background(rng: np.random.Generator, photos: Sequence[BoxSample], in_field: bool) -> tuple[Pixels, Floats]:
     if in_field and rng.uniform() < 0.6:
         return road_picture(rng, (), None)[0], np.empty((0, 5))

@@ -27,7 +27,10 @@ _STORED_SIZE = (256, 192)
 
 
 def road_picture(
-    rng: np.random.Generator, soils: Sequence[Pixels], size: tuple[int, int] | None = _STORED_SIZE
+    rng: np.random.Generator,
+    soils: Sequence[Pixels],
+    size: tuple[int, int] | None = _STORED_SIZE,
+    crop: str | None = None,
 ) -> tuple[Pixels, Pixels]:
     """A picture and its mask. Half of them stand on one of the `soils` photos, if there are any."""
     layout = Layout(
@@ -36,7 +39,7 @@ def road_picture(
         sway_m=rng.uniform(-3, 3) if rng.uniform() < 0.25 else 0.0,
         roads=(-int(rng.integers(0, 4)), 200) if rng.uniform() < 0.06 else (-200, 200),
     )
-    look = random_look(rng, str(rng.choice(CROPS, p=_CROP_ODDS)), layout.spacing_m)
+    look = random_look(rng, crop or str(rng.choice(CROPS, p=_CROP_ODDS)), layout.spacing_m)
     camera = _random_camera(rng, look, layout.spacing_m)
     tile = _soil_photo(rng, soils, look) if soils and rng.uniform() < 0.5 else None
     renderer = Renderer(camera, layout, look, int(rng.integers(2**31, 2**32)), tile)

@@ -28,6 +28,7 @@ from fieldbot_perception.training.road_task import road_loss
 from fieldbot_perception.training.sources import BoxSources, MaskSources
 from fieldbot_perception.training.tasks import make_task
 from fieldbot_tools import training
+from fieldbot_tools.sim.pasted_pictures import canopy_picture
 from fieldbot_tools.sim.road_pictures import road_picture
 
 from support import as_options, needs_data, rows
@@ -228,6 +229,19 @@ for workers in (0, 1):
         made.append({file.name: file.read_bytes() for file in run.rglob("*.*")})
     assert made[0] == made[1]
     assert len(made[0]) == 4
+
+
+def test_a_canopy_picture_shows_one_person_or_none():
+    person = np.full((120, 40, 4), 255, np.uint8)
+    made = [canopy_picture(np.random.default_rng(seed), [person]) for seed in range(6)]
+    assert {len(boxes) for _, boxes in made} == {0, 1}
+    for pixels, boxes in made:
+        assert ((boxes[:, :2] < boxes[:, 2:4]) & (boxes[:, 2:4] <= pixels.shape[1::-1]) & (boxes[:, 4:] == 0)).all()
+
+
+def test_generated_sets_on_folders_of_one_name_are_kept_apart(tmp_path):
+    generated = [source for source in load_recipe("people-long-canopy").train if source.generate]
+    assert len({source.generated_folder(tmp_path) for source in generated}) == len(generated) == 2
 
 
 def test_masks_of_zeros_and_ones_are_refused(fieldbot, stripes):

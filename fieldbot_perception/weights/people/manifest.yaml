@@ -46,57 +46,57 @@ normalisation:
   - 0.229
   - 0.224
   - 0.225
-sha256: 3bb45f72d6aac9e2d08ee499561f3b5e757391b5ac3cb8c87182b96b6a316d7a
+sha256: 1bff05798d24db5cee9adb16ca58e7bfb4d4dd1fbe8a3806e6abf01035b1a570
 scores:
   site/construction_safety_yolo:
     pictures: 15.0
-    min_score: 0.4
-    ap: 0.3223
-    ap50: 0.6198
-    ap75: 0.2787
-    ar: 0.3945
-    precision: 0.7308
-    recall: 0.5758
-    f1: 0.6441
-    false_alarms: 7.0
-    precision_75: 0.5385
+    min_score: 0.35
+    ap: 0.3071
+    ap50: 0.5938
+    ap75: 0.2706
+    ar: 0.3874
+    precision: 0.5806
+    recall: 0.5455
+    f1: 0.5625
+    false_alarms: 13.0
+    precision_75: 0.4516
     recall_75: 0.4242
-    f1_75: 0.4746
-    named_right: 0.5758
+    f1_75: 0.4375
+    named_right: 0.5455
     classes.person.objects: 19.0
-    classes.person.ap50: 0.3685
+    classes.person.ap50: 0.35
     classes.person.miss_rate: 0.6316
-    classes.person.false_rate: 0.3636
+    classes.person.false_rate: 0.5625
     classes.person.tall_recall: 1.0
     classes.vehicle.objects: 14.0
-    classes.vehicle.ap50: 0.8711
-    classes.vehicle.miss_rate: 0.1429
-    classes.vehicle.false_rate: 0.2
-    classes.vehicle.tall_recall: 1.0
+    classes.vehicle.ap50: 0.8376
+    classes.vehicle.miss_rate: 0.2143
+    classes.vehicle.false_rate: 0.2667
+    classes.vehicle.tall_recall: 0.9091
   site/coco_people_vehicles_yolo:
     pictures: 74.0
-    min_score: 0.4
-    ap: 0.1693
-    ap50: 0.3758
-    ap75: 0.1182
-    ar: 0.2597
-    precision: 0.4951
-    recall: 0.3995
-    f1: 0.4422
-    false_alarms: 154.0
-    precision_75: 0.474
-    recall_75: 0.3862
-    f1_75: 0.4257
-    named_right: 0.4127
+    min_score: 0.35
+    ap: 0.1713
+    ap50: 0.3587
+    ap75: 0.129
+    ar: 0.2595
+    precision: 0.4583
+    recall: 0.4074
+    f1: 0.4314
+    false_alarms: 182.0
+    precision_75: 0.4718
+    recall_75: 0.4206
+    f1_75: 0.4448
+    named_right: 0.4206
     classes.person.objects: 339.0
-    classes.person.ap50: 0.3964
-    classes.person.miss_rate: 0.5959
-    classes.person.false_rate: 0.5
-    classes.person.tall_recall: 0.6918
+    classes.person.ap50: 0.3902
+    classes.person.miss_rate: 0.587
+    classes.person.false_rate: 0.5254
+    classes.person.tall_recall: 0.7044
     classes.vehicle.objects: 39.0
-    classes.vehicle.ap50: 0.3552
+    classes.vehicle.ap50: 0.3272
     classes.vehicle.miss_rate: 0.641
-    classes.vehicle.false_rate: 0.5484
+    classes.vehicle.false_rate: 0.6585
     classes.vehicle.tall_recall: 0.8333
 pretrained: mobilenetv3_large_100.ra_in1k (timm; ImageNet)
 training_data:
@@ -137,6 +137,10 @@ training_data:
   count: 1140
   licence: 'Apache-2.0; cut-outs and backgrounds as for their sets; fields (CRDLD):
     none stated'
+- name: generated on rows/crdld/train
+  kind: simulated
+  count: 2340
+  licence: Apache-2.0; cut-outs as for their sets
 - name: rows/crdld/train
   kind: real
   count: 762
