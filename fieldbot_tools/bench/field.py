@@ -50,6 +50,11 @@ def approach_scores(client: Any, settings: Settings, speed_m_s: float, count: in
         "smallest gap m": min(gaps, default=None),
         "median gap m": float(np.median(gaps)) if gaps else None,
         "failed seeds": [settings.sim.seed + index for index, run in enumerate(runs) if run["person_gap_m"] <= 0],
+        "stopped too soon": {
+            f"seed {settings.sim.seed + index}": f"{run['stops'][-1]['reason']}, {run['person_gap_m']} m short"
+            for index, run in enumerate(runs)
+            if run["stops"] and run["person_gap_m"] > 0 and not any(stop["needed"] for stop in run["stops"])
+        },
     }
 
 
