@@ -1,5 +1,7 @@
 """The mask as seen from above."""
 
+from functools import lru_cache
+
 import cv2
 import numpy as np
 
@@ -31,22 +33,27 @@ class GroundView:
         pixels = self._pixels(lines)
         self.visible = camera.shows(pixels).reshape(BANDS, _LINES_PER_BAND, -1).all(axis=1)
         self._shares = np.nan_to_num((pixels + 0.5) / camera.lens.size).clip(0, 1).astype(np.float32)
+        self._places = lru_cache(maxsize=1)(self._places_in)
+        self._to_probability = np.where(self.visible, 1 / (255 * _LINES_PER_BAND), np.nan).astype(np.float32)
+        self._band_starts = np.arange(BANDS)[:, None] * len(self.y_m)
 
     def look(self, mask: Mask) -> Floats:
         """The probability of road by band and sideways step; NaN outside the picture."""
-        places = self._shares * np.array(mask.pixels.shape[::-1], np.float32) - 0.5
-        lines = cv2.remap(
-            mask.pixels, places[..., 0], places[..., 1], cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE
-        )
-        bands = lines.reshape(BANDS, _LINES_PER_BAND, -1).mean(axis=1, dtype=np.float32) / 255
-        return np.where(self.visible, bands, np.float32(np.nan))
+        columns, rows = self._places(mask.pixels.shape)
+        lines = cv2.remap(mask.pixels, columns, rows, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+        return np.asarray(lines.reshape(BANDS, _LINES_PER_BAND, -1).sum(axis=1, dtype=np.uint16) * self._to_probability)
 
     def sample(self, view: Floats, y_m: Floats) -> Floats:
         """The view at sideways positions (BANDS, ...)."""
         columns = ((y_m - self.y_m[0]) / self.step_m).reshape(BANDS, -1).clip(0, len(self.y_m) - 1.001)
-        left, bands = columns.astype(int), np.arange(BANDS)[:, None]
-        share = columns - left
-        return np.asarray(view[bands, left] * (1 - share) + view[bands, left + 1] * share).reshape(y_m.shape)
+        whole = columns.astype(int)
+        places = self._band_starts + whole
+        first = view.take(places)
+        return np.asarray(first + (view.take(places + 1) - first) * (columns - whole)).reshape(y_m.shape)
+
+    def _places_in(self, shape: tuple[int, int]) -> tuple[Floats, Floats]:
+        """The column and the row of each sample in a mask of that shape."""
+        return self._shares[..., 0] * shape[1] - 0.5, self._shares[..., 1] * shape[0] - 0.5
 
     def _pixels(self, x_m: Floats) -> Floats:
         return self.camera.to_pixels(np.stack(np.meshgrid(x_m, self.y_m, indexing="ij"), axis=-1))

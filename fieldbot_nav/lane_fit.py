@@ -15,6 +15,7 @@ from fieldbot_nav.ground_view import BANDS, GroundView
 _ROADS = np.arange(-4, 5)
 _ACROSS = (np.arange(12) - 5.5) / 12
 """Where a cell, one band of one road, is sampled, in spacings from its centre."""
+_WAVE_AND_MEAN = np.array([2 * np.cos(math.tau * _ACROSS), 2 * np.sin(math.tau * _ACROSS), np.ones(12)]) / 12
 _MIN_CONTRAST = 0.2
 """Amplitude of the wave across a cell; a perfect mask gives 0.6."""
 _SURE_CONTRAST = 0.47
@@ -24,7 +25,7 @@ _MAX_MISS = 0.15
 _MIN_AGREEMENT = 0.65
 _MIN_CELLS = 14
 _MAX_STRETCH = 0.25
-_PRIOR_SPREAD = np.array([10, 10, 0.05, 0.1, 0.04])
+_PRIOR_INFORMATION = np.diag(np.array([10, 10, 0.05, 0.1, 0.04]) ** -2.0)
 _CORRELATED_CELLS = 6
 """Neighbouring cells see the same plants, so about this many count as one measurement."""
 
@@ -85,9 +86,11 @@ class RoadFitter:
         self._shapes = np.column_stack([slopes.ravel(), curvatures.ravel()])
         waves = math.tau / (ground.spacing_m * (1 + self._stretches))[:, None, None]
         sideways = ground.y_m - ground.camera.position[1]
-        self._window = ground.visible * np.exp(-((sideways / (2 * ground.spacing_m)) ** 2) / 2)
-        self._carriers = np.exp(1j * waves[:, 0] * sideways)
-        self._bends = np.exp(-1j * waves * (self._shapes @ [self._ahead, self._ahead**2 / 2]))
+        window = ground.visible * np.exp(-((sideways / (2 * ground.spacing_m)) ** 2) / 2)
+        self._averaging = (window / np.maximum(window.sum(axis=1, keepdims=True), 1e-9)).astype(np.float32)
+        self._window = (window * np.sqrt(self._trust.max(axis=1, keepdims=True))).astype(np.float32)
+        self._carriers = np.exp(1j * waves[:, 0] * sideways).astype(np.complex64)
+        self._bends = np.exp(-1j * waves * (self._shapes @ [self._ahead, self._ahead**2 / 2])).astype(np.complex64)
 
     def fit(self, mask: Mask) -> RoadFit | None:
         """None unless the mask shows parallel roads at about the set spacing."""
@@ -125,9 +128,9 @@ class RoadFitter:
 
     def _search(self, view: Floats) -> Floats:
         """The spacing, slope and curvature under which the waves of all bands add up best."""
-        known = np.nan_to_num(view)
-        level = (known * self._window).sum(axis=1) / np.maximum(self._window.sum(axis=1), 1e-9)
-        bands = self._carriers @ ((known - level[:, None]) * self._window).T * np.sqrt(self._trust.max(axis=1))
+        known = np.fmax(view, 0)
+        level = (known * self._averaging).sum(axis=1, keepdims=True)
+        bands = self._carriers @ ((known - level) * self._window).T
         sums = (self._bends @ bands[..., None])[..., 0]
         stretch, shape = np.unravel_index(np.argmax(np.abs(sums)), sums.shape)
         spacing_m = self.ground.spacing_m * (1 + self._stretches[stretch])
@@ -138,12 +141,13 @@ class RoadFitter:
         """For each cell: how far the road's centre is from where it is expected, its contrast and its mean."""
         spacing_m = (self.ground.spacing_m * (1 + terms[3] + terms[4] * self._ahead))[:, None]
         cells = self.ground.sample(view, expected[..., None] + spacing_m[..., None] * _ACROSS)
-        wave = cells @ np.exp(1j * math.tau * _ACROSS) * 2 / len(_ACROSS)
-        return np.nan_to_num(np.angle(wave)) / math.tau * spacing_m, np.abs(wave), cells.mean(axis=-1)
+        cosine, sine, mean = (_WAVE_AND_MEAN @ cells.reshape(-1, len(_ACROSS)).T).reshape(3, BANDS, -1)
+        phase = np.where(np.isnan(mean), 0, np.arctan2(sine, cosine))
+        return phase * (spacing_m / math.tau), np.hypot(cosine, sine), mean
 
     def _solve(self, centres: Floats, weights: Floats, miss: Floats) -> tuple[Floats, Floats]:
         design, weights = self._design.reshape(-1, 5), weights.ravel() / weights.max()
         scatter = (weights * miss.ravel() ** 2).sum() / np.count_nonzero(weights) + (0.01 * self.ground.spacing_m) ** 2
         weighted = design.T * weights / (scatter * _CORRELATED_CELLS)
-        covariance = np.linalg.inv(weighted @ design + np.diag(_PRIOR_SPREAD**-2.0))
+        covariance = np.linalg.inv(weighted @ design + _PRIOR_INFORMATION)
         return covariance @ weighted @ centres.ravel(), covariance
