@@ -13,22 +13,13 @@ from fieldbot_core.rig import Rig
 from fieldbot_core.ros.dds import LOCALHOST_ONLY, profile_environment
 from fieldbot_core.schema import Tree
 from fieldbot_core.settings import Settings
-from fieldbot_core.stages import CAMERA_OF, WATCHING, cameras_of, profile_stages
+from fieldbot_core.stages import WATCHING, cameras_of, profile_stages
 from fieldbot_nav.safety.gate import NAVIGATION, PICKUP, SOURCE_OF
 from fieldbot_tools.reports.folder import RUN_FILES, prepare_folder
 
 PROFILES = ("tractor", "film_recovery", *WATCHING, "sim", "replay")
-COMMANDS = {
-    "segmenter": ["fieldbot_perception.nodes.segmenter"],
-    **{f"{stage}_detector": ["fieldbot_perception.nodes.detector", stage] for stage in CAMERA_OF if stage != "road"},
-    **{name: [f"fieldbot_nav.nodes.{name}"] for name in (NAVIGATION, PICKUP, "gate", "site", "line")},
-    **{name: [f"fieldbot_tools.nodes.{name}"] for name in ("simulator", "player")},
-}
-"""Each node's module and arguments, by its name, which is also that of its executable."""
 _FOLLOWERS = {"road": NAVIGATION, "film": PICKUP, "excavator": "site", "appliance": "line"}
 _GLOBAL_TOPICS = ("clock", "diagnostics", "tf", "tf_static")
-_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
-"""NumPy's own threads would fight the other nodes for the cores."""
 
 
 @dataclass(frozen=True)
@@ -58,7 +49,7 @@ def plan_profile(
         return _sealed(_replay(settings, bag, replayed, out, overwrite), namespace, profile)
     stages = profile_stages(profile, settings)
     nodes = _stages(settings, stages) if profile in WATCHING else _machine(settings, stages)
-    return Plan(nodes, namespace, profile_environment(os.environ) | _ONE_THREAD)
+    return Plan(nodes, namespace, profile_environment(os.environ))
 
 
 def reader_of(stage: str) -> str:
@@ -129,6 +120,6 @@ def _sealed(nodes: dict[str, Tree], namespace: str, profile: str) -> Plan:
     return Plan(
         nodes,
         f"{namespace.strip('/')}/{profile}".strip("/"),
-        LOCALHOST_ONLY | _ONE_THREAD,
+        LOCALHOST_ONLY,
         [(f"/{topic}", topic) for topic in _GLOBAL_TOPICS],
     )

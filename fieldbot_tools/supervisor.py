@@ -15,7 +15,8 @@ import yaml
 
 from fieldbot_core.errors import InputError
 from fieldbot_core.signals import end_signals
-from fieldbot_tools.profiles import COMMANDS, Plan
+from fieldbot_tools import node_entry
+from fieldbot_tools.profiles import Plan
 
 _GRACE_S = 30.0
 
@@ -35,7 +36,7 @@ def start_node(plan: Plan, name: str, folder: Path) -> subprocess.Popen[bytes]:
     file.write_text(yaml.dump(tree, Dumper=_Quoting, allow_unicode=True), encoding="utf-8")
     remappings = [("__ns", f"/{plan.namespace.strip('/')}"), *plan.remappings]
     rules = [word for old, new in remappings for word in ("-r", f"{old}:={new}")]
-    command = [sys.executable, "-m", *COMMANDS[name], "--ros-args", "--params-file", str(file), *rules]
+    command = [sys.executable, "-m", node_entry.__name__, name, "--ros-args", "--params-file", str(file), *rules]
     return subprocess.Popen(command, env=os.environ | plan.environment)
 
 

@@ -6,6 +6,8 @@ from collections.abc import Iterator, Mapping, MutableMapping
 from contextlib import contextmanager
 from pathlib import Path
 
+CAMERA_SEGMENT_MIB = 64
+"""For a process that sends every picture of its cameras."""
 _VARIABLE = "FASTRTPS_DEFAULT_PROFILES_FILE"
 _FOLDER = Path(__file__).parent
 

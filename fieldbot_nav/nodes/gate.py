@@ -159,7 +159,3 @@ class GateNode(StageNode):
 
 def main() -> None:
     run_node(GateNode)
-
-
-if __name__ == "__main__":
-    main()

@@ -39,7 +39,3 @@ class LineNode(StageNode):
 
 def main() -> None:
     run_node(LineNode)
-
-
-if __name__ == "__main__":
-    main()

@@ -41,7 +41,3 @@ class NavigationNode(StageNode):
 
 def main() -> None:
     run_node(NavigationNode)
-
-
-if __name__ == "__main__":
-    main()

@@ -84,7 +84,3 @@ class PickupNode(StageNode):
 
 def main() -> None:
     run_node(PickupNode)
-
-
-if __name__ == "__main__":
-    main()

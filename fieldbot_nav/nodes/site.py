@@ -28,7 +28,3 @@ class SiteNode(StageNode):
 
 def main() -> None:
     run_node(SiteNode)
-
-
-if __name__ == "__main__":
-    main()

@@ -1,10 +1,12 @@
 """What the benchmark compares with. Their weights are random, which does not change their time."""
 
-import time
 from collections.abc import Callable
 from functools import partial
 
+import numpy as np
+import onnxruntime
 import torch
+from onnx import helper, numpy_helper
 from torch.utils.flop_counter import FlopCounterMode
 from torchvision.models.detection import fasterrcnn_resnet50_fpn
 
@@ -12,6 +14,9 @@ from fieldbot_core.values import Floats
 from fieldbot_perception.bundle import Manifest
 from fieldbot_perception.models.building import build_network
 from fieldbot_perception.models.road import ROAD_NETWORKS
+
+_SIDE = 768
+PRODUCT_OPERATIONS = 2 * _SIDE**3
 
 
 def quarter_unet(planes: Floats) -> Callable[[], object]:
@@ -32,15 +37,24 @@ def operations(manifest: Manifest, size: tuple[int, int]) -> int:
     return int(counter.get_total_flops())
 
 
-def peak_gflops(half: bool) -> float:
-    """Of a matrix multiplication on one thread, in single precision or bfloat16."""
-    torch.set_num_threads(1)
-    matrix, times_s = torch.rand(768, 768, dtype=torch.bfloat16 if half else torch.float32), []
-    for _ in range(8):
-        start_s = time.perf_counter()
-        matrix @ matrix
-        times_s.append(time.perf_counter() - start_s)
-    return 2 * len(matrix) ** 3 / min(times_s) / 1e9
+def matrix_product(precision: str) -> Callable[[], object]:
+    """`PRODUCT_OPERATIONS` on one thread. Torch's own float32 product reaches only half of an AMD core's rate."""
+    if precision == "bfloat16":
+        matrix = torch.ones(_SIDE, _SIDE, dtype=torch.bfloat16)
+        return partial(torch.mm, matrix, matrix)
+    whole = precision == "int8"
+    left = np.ones((_SIDE, _SIDE), np.uint8 if whole else np.float32)
+    graph = helper.make_graph(
+        [helper.make_node("MatMulInteger" if whole else "MatMul", ["left", "right"], ["product"])],
+        "product",
+        [helper.make_tensor_value_info("left", helper.np_dtype_to_tensor_dtype(left.dtype), left.shape)],
+        [helper.make_empty_tensor_value_info("product")],
+        [numpy_helper.from_array(left.astype(precision), "right")],
+    )
+    model = helper.make_model_gen_version(graph, opset_imports=[helper.make_opsetid("", 17)])
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    return partial(onnxruntime.InferenceSession(model.SerializeToString(), options).run, None, {"left": left})
 
 
 def _eager(network: torch.nn.Module, planes: Floats) -> Callable[[], object]:

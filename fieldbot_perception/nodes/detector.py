@@ -2,7 +2,6 @@
 
 import json
 import os
-import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -41,7 +40,3 @@ class DetectorNode(StageNode):
 def main(stage: str) -> None:
     os.nice(_NICENESS)
     run_node(lambda: DetectorNode(stage), OVERLAY_SEGMENT_MIB)
-
-
-if __name__ == "__main__":
-    main(sys.argv[1])

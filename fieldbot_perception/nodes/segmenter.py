@@ -27,7 +27,3 @@ class SegmenterNode(StageNode):
 
 def main() -> None:
     run_node(SegmenterNode, OVERLAY_SEGMENT_MIB)
-
-
-if __name__ == "__main__":
-    main()

@@ -54,17 +54,19 @@ def measure_ratios(settings: Settings, rounds: int) -> dict[str, Any]:
         name: model.input_for(Picture(0, (litter if name == "film" else rows)[0])) for name, model in models.items()
     }
     jobs |= {f"{name} forward": (partial(model.backend, inputs[name]), 10) for name, model in models.items()}
+    precisions = {name: _precision(model) for name, model in models.items()}
+    jobs |= {precision: (references.matrix_product(precision), 10) for precision in precisions.values()}
     times = _times_ms(jobs, rounds)
     forward_ms = {name: float(np.median(times.pop(f"{name} forward"))) for name in models}
-    peaks = {"float32": references.peak_gflops(half=False)}
-    if any("bf16" in model.backend.name for model in models.values()):
-        peaks["bfloat16"] = references.peak_gflops(half=True)
+    peaks = {
+        each: references.PRODUCT_OPERATIONS / min(times.pop(each)) / 1e6 for each in sorted({*precisions.values()})
+    }
     results = {
         name: {"median_ms": round(np.median(each), 2), "p95_ms": round(np.percentile(each, 95), 2)}
         for name, each in times.items()
     }
     for name, model in models.items():
-        results[name] |= _model_figures(model, inputs[name], forward_ms[name], max(peaks.values()))
+        results[name] |= _model_figures(model, inputs[name], forward_ms[name], peaks[precisions[name]])
     ratios = {
         key: round(results[slow]["median_ms"] / results[fast]["median_ms"], 2) for key, (slow, fast) in _RATIOS.items()
     }
@@ -119,6 +121,10 @@ def _times_ms(jobs: dict[str, tuple[Callable[[], object], int]], rounds: int) ->
             job()
             times[name] += [1000 * (time.perf_counter() - start_s)] * bool(turn)
     return times
+
+
+def _precision(model: Segmenter | Detector) -> str:
+    return {"int8": "int8", "bf16": "bfloat16"}.get(model.backend.name.rpartition(" ")[2], "float32")
 
 
 def _model_figures(

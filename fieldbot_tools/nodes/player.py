@@ -5,6 +5,7 @@ from pathlib import Path
 
 from fieldbot_core.errors import InputError
 from fieldbot_core.poses import Pose
+from fieldbot_core.ros.dds import CAMERA_SEGMENT_MIB
 from fieldbot_core.ros.node import StageNode, run_node
 from fieldbot_core.stages import WATCHING
 from fieldbot_tools.nodes.sensors import SensorOutlets
@@ -67,8 +68,4 @@ def _stamp(event: Event | None) -> float | None:
 
 
 def main() -> None:
-    run_node(PlayerNode, segment_mib=64)
-
-
-if __name__ == "__main__":
-    main()
+    run_node(PlayerNode, CAMERA_SEGMENT_MIB)

@@ -13,6 +13,7 @@ from std_srvs.srv import SetBool
 
 from fieldbot_core.errors import InputError
 from fieldbot_core.ros import incoming
+from fieldbot_core.ros.dds import CAMERA_SEGMENT_MIB
 from fieldbot_core.ros.node import LATCHED, StageNode, run_node
 from fieldbot_core.ros.topics import TWIST
 from fieldbot_nav.safety.gate import PICKUP, State
@@ -124,8 +125,4 @@ class SimulatorNode(StageNode):
 
 
 def main() -> None:
-    run_node(SimulatorNode, segment_mib=64)
-
-
-if __name__ == "__main__":
-    main()
+    run_node(SimulatorNode, CAMERA_SEGMENT_MIB)
