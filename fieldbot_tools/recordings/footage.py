@@ -42,7 +42,7 @@ class Footage:
         stamp_s, count = -1.0, 0
         period_s = 1 / (video.get(cv2.CAP_PROP_FPS) or self._fps)
         while (frame := video.read())[0]:
-            told_s = video.get(cv2.CAP_PROP_POS_MSEC) / 1000
+            told_s = max(video.get(cv2.CAP_PROP_POS_MSEC) / 1000, 0)  # OpenCV 4 puts some first frames before zero.
             stamp_s, count = told_s if told_s > stamp_s else stamp_s + period_s, count + 1
             yield Shot(self._camera, Picture(stamp_s, frame[1]))
         video.release()
