@@ -30,6 +30,7 @@ DOWN = Camera(Lens.from_field_of_view((640, 480), 68), mount_matrix(Mount(x_m=0.
 DOWN_MOUNT = {"down.mount.x_m": 0.9, "down.mount.height_m": 1.0, "down.mount.pitch_deg": 90.0}
 PATIENT = {"gate.max_age_s": 2.0, "gate.max_silence_s": 2.0, "gate.min_rate_hz": 0.5}
 """So that a busy computer does not look like a silent camera."""
+FAR_OFF_THE_LINE = {"sim.start_offset_m": 0.15, "sim.start_heading_deg": 5}
 CLEAR_SITE = np.full((480, 640, 3), 120, np.uint8)
 
 needs_data = pytest.mark.skipif(not DATA.is_dir(), reason="needs the real data sets; set FIELDBOT_DATA")

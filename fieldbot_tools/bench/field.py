@@ -10,8 +10,7 @@ from fieldbot_core.settings import Settings
 from fieldbot_tools.tuning import drive
 
 DRIVING = ("seedlings", "canopy", "stubble", "curve", "gaps", "weeds", "shadows", "slope", "row_end")
-START = {"sim.length_m": 20, "sim.start_offset_m": 0.05, "sim.start_heading_deg": 2, "sim.seed": 1}
-"""With all wheels between the rows."""
+START = {"sim.length_m": 20, "sim.seed": 1}
 
 
 def driving_scores(

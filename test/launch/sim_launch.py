@@ -13,7 +13,8 @@ OUT = tempfile.TemporaryDirectory()
 
 
 def generate_test_description():
-    return description("sim", out=OUT.name, set="sim.length_m=12 steering.speed_m_s=1.5")
+    start = "sim.start_offset_m=0.15 sim.start_heading_deg=5"
+    return description("sim", out=OUT.name, set=f"sim.length_m=12 steering.speed_m_s=1.5 {start}")
 
 
 class Running(Listening):

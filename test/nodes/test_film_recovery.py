@@ -16,7 +16,7 @@ from fieldbot_nav.pickup.store import query
 from fieldbot_perception.datasets import read_box_set
 from fieldbot_perception.suppression import ious
 
-from support import DATA, DOWN, DOWN_MOUNT, littered_picture, needs_data, needs_ros
+from support import DATA, DOWN, DOWN_MOUNT, FAR_OFF_THE_LINE, as_options, littered_picture, needs_data, needs_ros
 
 PICKING_ONLY = DOWN_MOUNT | {"steering.enabled": False, "people.enabled": False}
 
@@ -121,6 +121,7 @@ def test_the_demos_loop_of_nodes_steers_and_picks(tmp_path, tool):
         "--out",
         tmp_path,
         *(f"--set={change}" for change in changes),
+        *as_options(FAR_OFF_THE_LINE),
     ]
     subprocess.run(command, check=True, timeout=400)
     summary = json.loads((tmp_path / "summary.json").read_text())

@@ -14,7 +14,7 @@ from fieldbot_tools.recordings.opening import open_recording
 from fieldbot_tools.sim.loop import simulate
 from fieldbot_tools.sim.scenarios import simulated_settings
 
-from support import DOWN_MOUNT, FRONT, FRONT_MOUNT, as_options, field_picture, rows, settings
+from support import DOWN_MOUNT, FAR_OFF_THE_LINE, FRONT, FRONT_MOUNT, as_options, field_picture, rows, settings
 
 FRONT_OPTIONS = as_options(FRONT_MOUNT | {"front.hfov_deg": 70})
 
@@ -22,13 +22,8 @@ FRONT_OPTIONS = as_options(FRONT_MOUNT | {"front.hfov_deg": 70})
 @pytest.fixture(scope="module")
 def simulated(tmp_path_factory):
     folder = tmp_path_factory.mktemp("simulated")
-    simulate(
-        simulated_settings(
-            settings({"steering.speed_m_s": 1.5, "sim.length_m": 16, "sim.film_per_m2": 2, "film.min_score": 0.4})
-        ),
-        folder,
-        record=True,
-    )
+    changes = {"steering.speed_m_s": 1.5, "sim.length_m": 16, "sim.film_per_m2": 2, "film.min_score": 0.4}
+    simulate(simulated_settings(settings(changes | FAR_OFF_THE_LINE)), folder, record=True)
     return folder
 
 
@@ -67,6 +62,7 @@ def test_the_machine_stops_short_of_what_is_in_its_way(tmp_path, scenario, lengt
     figures = simulate(simulated_settings(chosen), tmp_path, brief=True)
     (stop,) = figures["stops"]
     assert reason in stop["reason"]
+    assert figures["plants_run_over"] == 0
     assert 1 < figures["distance_m"] < length_m - chosen.vehicle.front_m
 
 
