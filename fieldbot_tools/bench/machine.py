@@ -54,6 +54,7 @@ class _Meter:
             bed.listen(topic, callback=lambda _, name=name: self._counts.update([name]))  # type: ignore[misc]
         bed.listen("navigation/drive", callback=lambda message: self._waiting_s.append(seconds(message.header.stamp)))
         bed.listen("cmd_vel", callback=self._on_command)
+        bed.listen("gate/state", callback=self._on_state)
 
     def measure(self, duration_s: float) -> dict[str, Any]:
         """Memory counts pages that the nodes share only once."""
@@ -64,7 +65,6 @@ class _Meter:
         while time.monotonic() - start_s < duration_s:
             self._bed.wait(0.25)
             if self._bed.state.startswith("stopped"):
-                self._counts["stops"] += 1
                 self._bed.set_off()
         elapsed_s = time.monotonic() - start_s
         median, high = np.percentile(self._latencies_s or [np.nan], (50, 95)) * 1000
@@ -75,6 +75,9 @@ class _Meter:
             "cores": round((_cpu_s(nodes) - used_s) / elapsed_s, 2),
             "stops": self._counts["stops"],
         }
+
+    def _on_state(self, message: Any) -> None:
+        self._counts["stops"] += message.data.startswith("stopped")
 
     def _on_command(self, message: Any) -> None:
         if self.first_move_s is None and message.twist.linear.x:

@@ -49,7 +49,8 @@ def check_inputs(observed: Observed, stages: tuple[str, ...], settings: Settings
 
 def _absent(name: str, observed: Observed) -> Finding:
     kinds = (ODOMETRY,) if name == "odom" else (IMAGE, COMPRESSED)
-    others = ", ".join(topic for topic, kind in observed.types.items() if kind in kinds)
+    own = ("/overlay", "/road/mask")
+    others = ", ".join(topic for topic, kind in observed.types.items() if kind in kinds and not topic.endswith(own))
     how = "remap odom to" if name == "odom" else f"set {name}.topic to"
     fix = f"{how} the right one of {others}" if others else "start its driver, with the same ROS_DOMAIN_ID"
     return Finding("error", name, "no message arrives", fix)
