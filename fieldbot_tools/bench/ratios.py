@@ -34,19 +34,23 @@ _RATIOS = {
     "road_fast_vs_eager_quarter_unet": ("eager quarter-unet", "road-fast"),
     "film_vs_faster_rcnn": ("eager faster-rcnn", "film"),
 }
+_ROAD_TURNS = 8
+"""In each round. Short turns even out a processor whose speed changes from one second to the next."""
+_Jobs = dict[str, tuple[Callable[[], object], int]]
+"""By name: a call, and how often a turn makes it."""
 
 
 def measure_ratios(settings: Settings, rounds: int) -> dict[str, Any]:
     cv2.setNumThreads(1)
     kind, camera, rows, litter = _pictures(settings)
-    jobs: dict[str, tuple[Callable[[], object], int]] = {
-        "eager quarter-unet": (references.quarter_unet(Normalisation().apply(cv2.resize(rows[0], (128, 128)))), 20),
-        "eager faster-rcnn": (references.faster_rcnn(Normalisation().apply(cv2.resize(litter[0], (600, 600)))), 1),
-    }
+    row = Normalisation().apply(cv2.resize(rows[0], (128, 128)))
+    scrap = Normalisation().apply(cv2.resize(litter[0], (600, 600)))
+    road_jobs: _Jobs = {"eager quarter-unet": (references.quarter_unet(row), 5)}
+    jobs: _Jobs = {"eager faster-rcnn": (references.faster_rcnn(scrap), 1)}
     models: dict[str, Segmenter | Detector] = {}
     for name in ("road", "road-fast"):
         models[name] = segmenter = Segmenter(settings.road.model_copy(update={"model": name, "threads": 1}))
-        jobs[name] = _road_stage(segmenter, Navigator(settings, PoseHistory()), camera, rows), 60
+        road_jobs[name] = _road_stage(segmenter, Navigator(settings, PoseHistory()), camera, rows), 20
     for name, frames in (("film", litter), ("people", rows)):
         models[name] = detector = Detector(getattr(settings, name).model_copy(update={"threads": 1}))
         jobs[name] = _detection(detector, frames), 20
@@ -56,7 +60,7 @@ def measure_ratios(settings: Settings, rounds: int) -> dict[str, Any]:
     jobs |= {f"{name} forward": (partial(model.backend, inputs[name]), 10) for name, model in models.items()}
     precisions = {name: _precision(model) for name, model in models.items()}
     jobs |= {precision: (references.matrix_product(precision), 10) for precision in precisions.values()}
-    times = _times_ms(jobs, rounds)
+    times = _times_ms(road_jobs, _ROAD_TURNS * rounds) | _times_ms(jobs, rounds)
     forward_ms = {name: float(np.median(times.pop(f"{name} forward"))) for name in models}
     peaks = {
         each: references.PRODUCT_OPERATIONS / min(times.pop(each)) / 1e6 for each in sorted({*precisions.values()})
@@ -112,7 +116,7 @@ def _detection(detector: Detector, frames: list[Pixels]) -> Callable[[], object]
     return lambda: detector.detect(next(pictures))
 
 
-def _times_ms(jobs: dict[str, tuple[Callable[[], object], int]], rounds: int) -> dict[str, list[float]]:
+def _times_ms(jobs: _Jobs, rounds: int) -> dict[str, list[float]]:
     """They take turns, so that a busy moment falls on all. The first round only warms up."""
     times: dict[str, list[float]] = {name: [] for name in jobs}
     for turn, (name, (job, calls)) in itertools.product(range(rounds + 1), jobs.items()):
