@@ -15,7 +15,8 @@ _PACKAGES = {
 
 def main(name: str) -> None:
     """`name` is the node's and its executable's, such as `gate` or `film_detector`."""
-    os.environ["OMP_NUM_THREADS"] = "1"  # A library's own threads would fight the other nodes for the cores.
+    # Whatever the shell has set: a library's own threads would fight the other nodes for the cores.
+    os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
     *stage, kind = name.split("_")
     # What is imported stays for good. Searching it for garbage would slow the start, and later stall the node.
     gc.disable()

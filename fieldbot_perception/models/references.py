@@ -54,7 +54,8 @@ def matrix_product(precision: str) -> Callable[[], object]:
     model = helper.make_model_gen_version(graph, opset_imports=[helper.make_opsetid("", 17)])
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
-    return partial(onnxruntime.InferenceSession(model.SerializeToString(), options).run, None, {"left": left})
+    session = onnxruntime.InferenceSession(model.SerializeToString(), options, ["CPUExecutionProvider"])
+    return partial(session.run, None, {"left": left})
 
 
 def _eager(network: torch.nn.Module, planes: Floats) -> Callable[[], object]:

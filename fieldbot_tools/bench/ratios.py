@@ -59,12 +59,10 @@ def measure_ratios(settings: Settings, rounds: int) -> dict[str, Any]:
     }
     jobs |= {f"{name} forward": (partial(model.backend, inputs[name]), 10) for name, model in models.items()}
     precisions = {name: _precision(model) for name, model in models.items()}
-    jobs |= {precision: (references.matrix_product(precision), 10) for precision in precisions.values()}
-    times = _times_ms(road_jobs, _ROAD_TURNS * rounds) | _times_ms(jobs, rounds)
+    products = {each: (references.matrix_product(each), 10) for each in sorted({*precisions.values()})}
+    times = _times_ms(road_jobs, _ROAD_TURNS * rounds) | _times_ms(jobs | products, rounds)
     forward_ms = {name: float(np.median(times.pop(f"{name} forward"))) for name in models}
-    peaks = {
-        each: references.PRODUCT_OPERATIONS / min(times.pop(each)) / 1e6 for each in sorted({*precisions.values()})
-    }
+    peaks = {each: references.PRODUCT_OPERATIONS / min(times.pop(each)) / 1e6 for each in products}
     results = {
         name: {"median_ms": round(np.median(each), 2), "p95_ms": round(np.percentile(each, 95), 2)}
         for name, each in times.items()

@@ -111,7 +111,7 @@ def test_detections_match_the_boxes(start):
 
 @pytest.mark.parametrize("tool", ["suction", "gantry"])
 def test_the_demos_loop_of_nodes_steers_and_picks(tmp_path, tool):
-    changes = ["steering.speed_m_s=1.5", "sim.length_m=14", "sim.film_per_m2=3", f"pickup.tool={tool}"]
+    changes = {"steering.speed_m_s": 1.5, "sim.length_m": 14, "sim.film_per_m2": 3, "pickup.tool": tool}
     command = [
         sys.executable,
         "-m",
@@ -120,8 +120,7 @@ def test_the_demos_loop_of_nodes_steers_and_picks(tmp_path, tool):
         "sim",
         "--out",
         tmp_path,
-        *(f"--set={change}" for change in changes),
-        *as_options(FAR_OFF_THE_LINE),
+        *as_options(changes | FAR_OFF_THE_LINE),
     ]
     subprocess.run(command, check=True, timeout=400)
     summary = json.loads((tmp_path / "summary.json").read_text())
