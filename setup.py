@@ -12,16 +12,16 @@ setup(
     python_requires=">=3.10",
     packages=find_packages(include=["fieldbot_*"]),
     package_data={
-        "fieldbot_core.ros": ["*.xml"],
+        "fieldbot_machine.ros": ["*.xml"],
         "fieldbot_perception": ["weights/*/*"],
-        "fieldbot_perception.training": ["recipes/*.yaml"],
+        "fieldbot_learn.training": ["recipes/*.yaml"],
         "fieldbot_tools.reports": ["*.j2"],
     },
     data_files=[
         ("share/ament_index/resource_index/packages", ["resource/fieldbot"]),
         ("share/fieldbot", ["package.xml"]),
         ("share/fieldbot/launch", glob("launch/*.launch.py")),
-        ("share/fieldbot/config", glob("config/*.*") + glob("fieldbot_core/ros/*.xml")),
+        ("share/fieldbot/config", glob("config/*.*") + glob("fieldbot_machine/ros/*.xml")),
         # ROS looks for executables here, while entry points go on the PATH.
         ("lib/fieldbot", glob("scripts/*")),
     ],

@@ -25,7 +25,7 @@ class Rig:
     def needs_transform(self) -> bool:
         return self._settings.mount is None
 
-    def under(self, settings: CameraSettings) -> "Rig":
+    def with_settings(self, settings: CameraSettings) -> "Rig":
         """The same camera with other settings."""
         rig = Rig(self.name, settings)
         rig.reported_lens, rig.reported_mount = self.reported_lens, self.reported_mount

@@ -4,8 +4,8 @@ from typing import Annotated, Literal, get_args
 
 from pydantic import Field
 
-from fieldbot_core.monitoring_settings import LineSettings, SiteSettings
 from fieldbot_core.schema import Section
+from fieldbot_core.watch_settings import LineSettings, SiteSettings
 
 Topic = Annotated[str, Field(pattern=r"^(/|~/)?[A-Za-z_]\w*(/[A-Za-z_]\w*)*$")]
 BackendName = Literal["cpu", "cuda", "tensorrt", "openvino", "torch"]

@@ -25,6 +25,14 @@ class Picture:
 
 
 @dataclass(frozen=True)
+class Frame:
+    """A picture, and the name of the camera that took it."""
+
+    camera: str
+    picture: Picture
+
+
+@dataclass(frozen=True)
 class Mask:
     """Probability of road, 0 to 255, over the whole picture at any resolution."""
 

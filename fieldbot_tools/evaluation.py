@@ -10,7 +10,7 @@ from fieldbot_core.errors import InputError
 from fieldbot_core.pictures import resize
 from fieldbot_core.settings import BackendName, DetectorSettings, ModelSettings
 from fieldbot_core.values import Boxes, Picture
-from fieldbot_perception.box_scores import (
+from fieldbot_learn.box_scores import (
     LOWEST_SCORE,
     Results,
     coco_ap,
@@ -20,10 +20,10 @@ from fieldbot_perception.box_scores import (
     paper_rule,
     tall_recall,
 )
+from fieldbot_learn.datasets import ClassMap, merged, read_box_set, read_mask_set
+from fieldbot_learn.road_scores import score_road
 from fieldbot_perception.bundle import Thresholds, load_bundle
-from fieldbot_perception.datasets import ClassMap, merged, read_box_set, read_mask_set
 from fieldbot_perception.detector import Detector, at_score
-from fieldbot_perception.road_scores import score_road
 from fieldbot_perception.segmenter import Segmenter
 from fieldbot_perception.suppression import suppress
 from fieldbot_tools.reports import detector_pictures

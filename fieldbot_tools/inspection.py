@@ -9,13 +9,13 @@ from typing import Any
 from fieldbot_core.calibration import read_calibrations
 from fieldbot_core.errors import InputError
 from fieldbot_core.pictures import picture_header
-from fieldbot_core.ros.topics import COMPRESSED, IMAGE
 from fieldbot_core.schema import read_text
 from fieldbot_core.settings import Settings
+from fieldbot_learn.datasets import is_mask_folder, read_mask_set
+from fieldbot_learn.labels.files import MAX_LABEL_BYTES
+from fieldbot_learn.labels.recognition import NoLabelsError, read_label_set
+from fieldbot_machine.ros.topics import COMPRESSED, IMAGE
 from fieldbot_perception.bundle import MANIFEST_FILE, load_bundle, shipped_names
-from fieldbot_perception.datasets import is_mask_folder, read_mask_set
-from fieldbot_perception.labels.files import MAX_LABEL_BYTES
-from fieldbot_perception.labels.recognition import NoLabelsError, read_label_set
 from fieldbot_tools.recordings.bag_files import BagFiles, is_bag
 from fieldbot_tools.recordings.opening import open_cameras, spread_pictures
 
@@ -56,14 +56,14 @@ def _is_labels(file: Path) -> bool:
 
 def _data_set(path: Path) -> dict[str, Any]:
     labels = read_label_set(path)
-    counts = Counter(shape.label for sheet in labels.sheets for shape in sheet.shapes)
+    counts = Counter(shape.label for annotation in labels.annotations for shape in annotation.shapes)
     return {
         "kind": "data set",
         "format": labels.format,
-        "images": len(labels.sheets),
+        "images": len(labels.annotations),
         "boxes": counts.total(),
         "boxes_per_class": dict(sorted(counts.items())),
-        "parts": dict(Counter(sheet.split for sheet in labels.sheets if sheet.split)),
+        "parts": dict(Counter(annotation.split for annotation in labels.annotations if annotation.split)),
         "pictures_without_labels": labels.unlabelled,
     }
 
@@ -104,4 +104,4 @@ def _bag(path: Path) -> dict[str, Any]:
 def _footage(path: Path) -> dict[str, Any]:
     recording = open_cameras(path, ["front"], "front", Settings())
     width, height = next(spread_pictures(recording, 1))[1].size
-    return {"kind": "pictures", "images": recording.shots, "boxes_per_class": {}, "width": width, "height": height}
+    return {"kind": "pictures", "images": recording.frames, "boxes_per_class": {}, "width": width, "height": height}

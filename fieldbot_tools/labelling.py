@@ -13,14 +13,14 @@ from fieldbot_core.errors import InputError
 from fieldbot_core.pictures import write_picture
 from fieldbot_core.settings import DetectorSettings, ModelSettings, Settings
 from fieldbot_core.values import Floats, Picture
+from fieldbot_learn.labels.annotation import Annotation, Shape
+from fieldbot_learn.labels.coco import write_coco
+from fieldbot_learn.labels.labelme import write_labelme
+from fieldbot_learn.labels.voc import write_voc
+from fieldbot_learn.training.recipe import RECORDING_MARK
 from fieldbot_perception.bundle import load_bundle
 from fieldbot_perception.detector import Detector
-from fieldbot_perception.labels.coco import write_coco
-from fieldbot_perception.labels.labelme import write_labelme
-from fieldbot_perception.labels.sheet import Shape, Sheet
-from fieldbot_perception.labels.voc import write_voc
 from fieldbot_perception.segmenter import Segmenter
-from fieldbot_perception.training.recipe import RECORDING_MARK
 from fieldbot_tools.recordings.opening import open_cameras, spread_pictures
 
 _MOST_CANDIDATES = 1500
@@ -47,17 +47,17 @@ def label(
             looks.append(cv2.resize(picture.pixels, (12, 9), interpolation=cv2.INTER_AREA).ravel())
             doubts.append(labeller(picture)[1])
     chosen = {frames[index] for index in choose(np.array(looks, float), np.array(doubts), count)}
-    sheets, counts = [], Counter[str]()
+    annotations, counts = [], Counter[str]()
     for source, stem in zip(sources, _stems(sources), strict=True):
         for index, picture in spread_pictures(open_cameras(source, [name], name, settings), _MOST_CANDIDATES):
             if (source, index) in chosen:
                 write_picture(file := out / f"{stem}{RECORDING_MARK}{index:06d}.jpg", picture.pixels)
-                sheets.append(Sheet(file, picture.size, labeller(picture)[0]))
+                annotations.append(Annotation(file, picture.size, labeller(picture)[0]))
                 counts[stem] += 1
     if tool == "cvat":
-        write_coco(out / "annotations.json", sheets, manifest.classes, out)
-    for sheet in sheets if tool != "cvat" else ():
-        (write_labelme if tool == "labelme" else write_voc)(sheet)
+        write_coco(out / "annotations.json", annotations, manifest.classes, out)
+    for annotation in annotations if tool != "cvat" else ():
+        (write_labelme if tool == "labelme" else write_voc)(annotation)
     return dict(counts)
 
 

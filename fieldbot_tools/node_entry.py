@@ -6,9 +6,9 @@ import sys
 from importlib import import_module
 
 _PACKAGES = {
-    "segmenter": "fieldbot_perception.nodes",
-    "detector": "fieldbot_perception.nodes",
-    **dict.fromkeys(("navigation", "pickup", "gate", "site", "line"), "fieldbot_nav.nodes"),
+    "segmenter": "fieldbot_machine.nodes",
+    "detector": "fieldbot_machine.nodes",
+    **dict.fromkeys(("navigation", "pickup", "gate", "site", "line"), "fieldbot_machine.nodes"),
     **dict.fromkeys(("simulator", "player"), "fieldbot_tools.nodes"),
 }
 

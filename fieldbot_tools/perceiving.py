@@ -2,15 +2,14 @@
 
 from dataclasses import dataclass, field
 
-from fieldbot_core.picture_check import PictureCheck
 from fieldbot_core.settings import Settings
 from fieldbot_core.stages import CAMERA_OF, Pace, cameras_of
 from fieldbot_core.stamps import is_straggler
-from fieldbot_core.values import Boxes, Mask, Picture
+from fieldbot_core.values import Boxes, Frame, Mask, Picture
 from fieldbot_perception.backends.choice import Opener, open_backend
 from fieldbot_perception.detector import stage_detector
+from fieldbot_perception.picture_check import PictureCheck
 from fieldbot_perception.segmenter import Segmenter
-from fieldbot_tools.recordings.events import Shot
 
 
 @dataclass(frozen=True)
@@ -35,9 +34,9 @@ class Perception:
     def reads(self, camera: str) -> bool:
         return camera in self._checks
 
-    def look(self, shot: Shot) -> Seen | None:
+    def look(self, frame: Frame) -> Seen | None:
         """None for a picture that is out of order."""
-        camera, picture = shot.camera, shot.picture
+        camera, picture = frame.camera, frame.picture
         if is_straggler(picture.stamp_s, self._last_s.get(camera)):
             return None
         self._last_s[camera] = picture.stamp_s

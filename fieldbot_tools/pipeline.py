@@ -5,11 +5,11 @@ from typing import Any
 
 from fieldbot_core.poses import Pose, PoseHistory
 from fieldbot_core.rig import Rig
-from fieldbot_core.ros import outgoing
 from fieldbot_core.settings import Settings
 from fieldbot_core.values import Drive, Fix, Halt, PickTarget, ToolCommand
-from fieldbot_nav.navigator import Navigator
-from fieldbot_nav.pickup.markers import markers
+from fieldbot_machine.ros import outgoing
+from fieldbot_machine.ros.markers import markers
+from fieldbot_nav.lanes.navigator import Navigator
 from fieldbot_nav.pickup.picker import Picker
 from fieldbot_nav.safety.gate import NAVIGATION, ODOMETRY, PEOPLE, PICKUP
 from fieldbot_nav.safety.zones import Outlook, Zones, outlook

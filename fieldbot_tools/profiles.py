@@ -10,10 +10,10 @@ from fieldbot_core.camera import mount_from_matrix
 from fieldbot_core.config import as_parameters, changed
 from fieldbot_core.errors import InputError
 from fieldbot_core.rig import Rig
-from fieldbot_core.ros.dds import LOCALHOST_ONLY, profile_environment
 from fieldbot_core.schema import Tree
 from fieldbot_core.settings import Settings
 from fieldbot_core.stages import WATCHING, cameras_of, profile_stages
+from fieldbot_machine.ros.dds import LOCALHOST_ONLY, profile_environment
 from fieldbot_nav.safety.gate import NAVIGATION, PICKUP, SOURCE_OF
 from fieldbot_tools.reports.folder import RUN_FILES, prepare_folder
 
@@ -71,7 +71,7 @@ def _machine(settings: Settings, stages: tuple[str, ...]) -> dict[str, Tree]:
 
 
 def _simulation(settings: Settings, out: Path | None, overwrite: bool) -> dict[str, Tree]:
-    from fieldbot_tools.sim.scenarios import simulated_settings, simulated_stages  # A machine starts sooner without.
+    from fieldbot_sim.scenarios import simulated_settings, simulated_stages  # A machine starts sooner without.
 
     settings, folder = _with_folder(simulated_settings(settings), "sim", out, overwrite)
     nodes = _machine(settings, simulated_stages(settings))

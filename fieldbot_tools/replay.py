@@ -10,10 +10,11 @@ from fieldbot_core.poses import Pose
 from fieldbot_core.rig import Rig
 from fieldbot_core.settings import Settings
 from fieldbot_core.stages import WATCHING
+from fieldbot_core.values import Frame
 from fieldbot_nav.pickup.tool import TICK_S
 from fieldbot_tools.perceiving import Perception, Seen
 from fieldbot_tools.pipeline import Pipeline
-from fieldbot_tools.recordings.events import Event, Recording, Shot, Unreadable
+from fieldbot_tools.recordings.events import Event, Recording, Unreadable
 from fieldbot_tools.recordings.opening import replayed_events, replayed_stages
 from fieldbot_tools.reports.folder import RUN_FILES, clear_folder
 from fieldbot_tools.reports.run_writer import RunWriter
@@ -38,7 +39,7 @@ def replay(
         run = Replay(settings, recording.rigs, perception, RunWriter(folder, settings, stages, perception.classes))
         for event in replayed_events(recording, settings.replay.speed_m_s):
             run.add(event)
-            if isinstance(event, Shot):
+            if isinstance(event, Frame):
                 on_shot()
         if not run.writer.counts:
             raise InputError(f"no picture of {source} could be read: {'; '.join(run.causes) or 'it is empty'}")
@@ -61,7 +62,7 @@ class Replay:
         self._now_s = -math.inf
 
     def add(self, event: Event | Seen) -> None:
-        if isinstance(event, Shot):
+        if isinstance(event, Frame):
             if self._perception.reads(event.camera):
                 late = Unreadable(f"a {event.camera} picture is repeated or out of order")
                 self.add(self._perception.look(event) or late)

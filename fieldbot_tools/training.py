@@ -9,20 +9,20 @@ from accelerate import PartialState
 
 from fieldbot_core.errors import InputError
 from fieldbot_core.schema import flatten, write_tree
+from fieldbot_learn.generated.sets import write_generated_sets
+from fieldbot_learn.training.checkpoints import History
+from fieldbot_learn.training.export import export_bundle
+from fieldbot_learn.training.hardware import is_cpu_only
+from fieldbot_learn.training.loop import LAST, fit
+from fieldbot_learn.training.quantising import quantised
+from fieldbot_learn.training.recipe import Recipe, data_folder, load_recipe
+from fieldbot_learn.training.sources import BoxSources, MaskSources
+from fieldbot_learn.training.task import TrainingTask
+from fieldbot_learn.training.tasks import make_task
 from fieldbot_perception.bundle import load_bundle, write_bundle
-from fieldbot_perception.training.checkpoints import History
-from fieldbot_perception.training.export import export_bundle
-from fieldbot_perception.training.hardware import is_cpu_only
-from fieldbot_perception.training.loop import LAST, fit
-from fieldbot_perception.training.quantising import quantised
-from fieldbot_perception.training.recipe import Recipe, data_folder, load_recipe
-from fieldbot_perception.training.sources import BoxSources, MaskSources
-from fieldbot_perception.training.task import TrainingTask
-from fieldbot_perception.training.tasks import make_task
 from fieldbot_tools.evaluation import evaluate_model, main_score
 from fieldbot_tools.reports import plots
 from fieldbot_tools.reports.console import print_figures, print_table
-from fieldbot_tools.sim.generated import write_generated_sets
 
 RECIPE_FILE, BUNDLE = "recipe.yaml", "bundle"
 

@@ -16,13 +16,13 @@ from fieldbot_core.errors import InputError
 from fieldbot_core.schema import Tree, flatten, parse_assignments
 from fieldbot_core.settings import Scenario, Settings
 from fieldbot_perception.backends.sharing import SharedBackends
+from fieldbot_sim.scenarios import simulated_settings
 from fieldbot_tools.perceiving import Perception
 from fieldbot_tools.recordings.opening import open_recording, replayed_events, replayed_stages
 from fieldbot_tools.replay import Replay
 from fieldbot_tools.reports.columns import read_columns
 from fieldbot_tools.reports.run_writer import RunWriter
-from fieldbot_tools.sim.loop import simulate
-from fieldbot_tools.sim.scenarios import simulated_settings
+from fieldbot_tools.simulation import simulate
 
 MOST_CANDIDATES = 200
 _ON_RECORDINGS = ("max:lane_share", "min:lane_changes", "min:lane_jitter_m")
@@ -101,7 +101,7 @@ def replay_all(path: Path, candidates: Sequence[Settings], profile: str | None) 
             stages = replayed_stages(recording, profile, settings)
             (folder := Path(scratch, str(index))).mkdir()
             perception = Perception(settings, stages, backends.open)
-            rigs = {name: rig.under(getattr(settings, name)) for name, rig in recording.rigs.items()}
+            rigs = {name: rig.with_settings(getattr(settings, name)) for name, rig in recording.rigs.items()}
             runs.append(
                 Replay(settings, rigs, perception, RunWriter(folder, settings, stages, perception.classes, True))
             )

@@ -7,11 +7,11 @@ from typing import Any
 
 from fieldbot_core.settings import Settings
 from fieldbot_core.values import Floats, Picture
-from fieldbot_nav.monitoring.journal import Journal, snapshot
-from fieldbot_nav.monitoring.line import Line
-from fieldbot_nav.monitoring.site import SiteWatch
 from fieldbot_tools.perceiving import Seen
 from fieldbot_tools.reports.run_writer import RunWriter
+from fieldbot_watch.journal import Journal, snapshot
+from fieldbot_watch.line import Line
+from fieldbot_watch.site import SiteWatch
 
 
 class Watching:

@@ -4,7 +4,7 @@ import sys
 import hypothesis
 import pytest
 
-from fieldbot_core.ros.dds import LOCALHOST_ONLY
+from fieldbot_machine.ros.dds import LOCALHOST_ONLY
 from fieldbot_tools.cli.main import main
 
 os.environ.update(LOCALHOST_ONLY, ROS_DOMAIN_ID=str(60 + os.getpid() % 40))

@@ -15,11 +15,12 @@ from fieldbot_core.lens import Lens
 from fieldbot_core.poses import Pose
 from fieldbot_core.settings import Mount
 from fieldbot_core.values import Mask
-from fieldbot_perception.datasets import read_box_set
-from fieldbot_tools.sim.field import Layout
-from fieldbot_tools.sim.film_pictures import Materials, film_picture
-from fieldbot_tools.sim.looks import random_look
-from fieldbot_tools.sim.renderer import Renderer
+from fieldbot_learn.datasets import read_box_set
+from fieldbot_learn.generated.film_pictures import film_picture
+from fieldbot_sim.field import Layout
+from fieldbot_sim.looks import random_look
+from fieldbot_sim.materials import Materials
+from fieldbot_sim.renderer import Renderer
 
 ROOT = Path(__file__).parent.parent
 DATA = Path(os.environ.get("FIELDBOT_DATA", ROOT.parent / "shared" / "data")).absolute()

@@ -28,7 +28,7 @@ def open_backend(bundle: Bundle, name: BackendName, threads: int) -> Backend:
 
             return OpenVino(bundle, threads)
         if name == "torch":
-            from fieldbot_perception.backends.eager_torch import EagerTorch
+            from fieldbot_learn.networks.torch_backend import EagerTorch
 
             return EagerTorch(bundle, threads)
         from fieldbot_perception.backends.onnx_runtime import OnnxRuntime

@@ -12,9 +12,9 @@ from fieldbot_core.values import Boxes, Drive, Floats, ToolCommand
 from fieldbot_nav.pickup.picker import Picker
 from fieldbot_nav.pickup.tool import TICK_S
 from fieldbot_perception.suppression import areas
-from fieldbot_tools.sim.pick_judge import PickJudge
-from fieldbot_tools.sim.scenarios import simulated_camera
-from fieldbot_tools.sim.vehicle import Vehicle
+from fieldbot_sim.pick_judge import PickJudge
+from fieldbot_sim.scenarios import simulated_camera
+from fieldbot_sim.vehicle import Vehicle
 
 _SQUARE = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]) / 2
 

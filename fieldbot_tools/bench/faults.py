@@ -16,12 +16,12 @@ import numpy as np
 from fieldbot_core.config import changed
 from fieldbot_core.lens import Lens
 from fieldbot_core.poses import Pose
-from fieldbot_core.ros.incoming import seconds
 from fieldbot_core.settings import Settings
 from fieldbot_core.values import Floats
+from fieldbot_machine.ros.incoming import seconds
+from fieldbot_sim.scenarios import simulated_settings
 from fieldbot_tools.bench.scene import view
 from fieldbot_tools.nodes.testbed import Testbed, running
-from fieldbot_tools.sim.scenarios import simulated_settings
 
 
 class FaultBench:

@@ -13,8 +13,8 @@ from fieldbot_core.poses import Pose, PoseHistory
 from fieldbot_core.settings import Settings
 from fieldbot_nav.pickup.picker import Picker
 from fieldbot_nav.pickup.store import query
+from fieldbot_sim.scenarios import simulated_camera
 from fieldbot_tools.bench.exact_drive import exact_boxes
-from fieldbot_tools.sim.scenarios import simulated_camera
 
 _FRAME_S, _SPEED_M_S, _GAP_M = 0.1, 4.0, 0.25
 _ACROSS_M = (-0.4, -0.15, 0.15, 0.4)

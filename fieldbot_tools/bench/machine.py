@@ -11,12 +11,13 @@ import psutil
 
 from fieldbot_core.config import changed
 from fieldbot_core.poses import Pose
-from fieldbot_core.ros.incoming import seconds
 from fieldbot_core.settings import Settings
+from fieldbot_learn.generated.film_pictures import film_picture
+from fieldbot_machine.ros.incoming import seconds
+from fieldbot_sim.materials import Materials
+from fieldbot_sim.scenarios import simulated_settings
 from fieldbot_tools.bench.scene import view
 from fieldbot_tools.nodes.testbed import Testbed, running
-from fieldbot_tools.sim.film_pictures import Materials, film_picture
-from fieldbot_tools.sim.scenarios import simulated_settings
 
 SIZE = (1280, 720)
 _RATES = {"road": "road/offset", "film": "film/boxes", "people": "people/boxes"}

@@ -10,8 +10,8 @@ import numpy as np
 
 from fieldbot_core.config import as_parameters, load_settings
 from fieldbot_core.settings import Settings
+from fieldbot_sim.litter import HALF_WIDTH_M, scatter
 from fieldbot_tools.bench.exact_drive import ExactDrive
-from fieldbot_tools.sim.litter import HALF_WIDTH_M, scatter
 
 _SPEEDS_M_S, _DENSITIES_PER_M2 = (0.5, 1.0, 1.5, 2.0), (0.5, 1.0, 2.0, 4.0)
 _SCRAPS = 150

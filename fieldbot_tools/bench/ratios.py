@@ -16,15 +16,16 @@ from fieldbot_core.pictures import list_pictures, read_picture
 from fieldbot_core.poses import PoseHistory
 from fieldbot_core.settings import Mount, Settings
 from fieldbot_core.values import Floats, Picture, Pixels
-from fieldbot_nav.navigator import Navigator
+from fieldbot_learn.generated.film_pictures import film_picture
+from fieldbot_learn.networks import references
+from fieldbot_learn.training.recipe import data_folder
+from fieldbot_nav.lanes.navigator import Navigator
 from fieldbot_perception.bundle import Normalisation
 from fieldbot_perception.detector import Detector
-from fieldbot_perception.models import references
 from fieldbot_perception.segmenter import Segmenter
-from fieldbot_perception.training.recipe import data_folder
+from fieldbot_sim.materials import Materials
+from fieldbot_sim.scenarios import simulated_settings
 from fieldbot_tools.bench.scene import view
-from fieldbot_tools.sim.film_pictures import Materials, film_picture
-from fieldbot_tools.sim.scenarios import simulated_settings
 
 _ROAD_FRAME, _FILM_FRAME = (1900, 1180), (1280, 720)
 _REAL_MOUNT, _REAL_HFOV_DEG = Mount(height_m=0.87, pitch_deg=1.8, yaw_deg=-6.6), 69.4

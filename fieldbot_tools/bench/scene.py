@@ -10,9 +10,9 @@ from fieldbot_core.lens import Lens
 from fieldbot_core.poses import Pose
 from fieldbot_core.settings import Settings
 from fieldbot_core.values import Pixels
-from fieldbot_tools.sim.bystander import Bystander
-from fieldbot_tools.sim.renderer import Renderer
-from fieldbot_tools.sim.scenarios import field_of, simulated_camera
+from fieldbot_sim.bystander import Bystander
+from fieldbot_sim.renderer import Renderer
+from fieldbot_sim.scenarios import field_of, simulated_camera
 
 
 def view(

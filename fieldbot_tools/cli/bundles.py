@@ -7,8 +7,8 @@ import typer
 
 from fieldbot_core.errors import InputError
 from fieldbot_core.schema import flatten
+from fieldbot_learn.datasets import merged, read_mask_set
 from fieldbot_perception.bundle import MANIFEST_FILE, MODEL_FILE, load_bundle, shipped_names, write_bundle
-from fieldbot_perception.datasets import merged, read_mask_set
 from fieldbot_tools.cli.options import LabelMap, Out, Overwrite, class_map_from
 from fieldbot_tools.reports.folder import check_folder
 
@@ -54,11 +54,11 @@ def add(
     class_map = merged(model.class_map if model else {}, class_map_from(mapping))
     classes = model.classes if model else [name for name in class_map if name not in ("ignore", "background")]
     if is_yolo:
-        from fieldbot_perception.training.yolo_import import import_yolo
+        from fieldbot_learn.training.yolo_import import import_yolo
 
         import_yolo(file, [name.strip() for name in names.split(",") if name.strip()], classes, class_map, out)
     else:
-        from fieldbot_perception.training.detr_import import import_detr
+        from fieldbot_learn.training.detr_import import import_detr
 
         import_detr(source, classes, class_map, out)
     print(f"{out} has the classes {', '.join(load_bundle(out).manifest.classes)}; its threshold is in {MANIFEST_FILE}")
@@ -76,7 +76,7 @@ def quantise(
     if out.resolve() == bundle.folder.resolve():
         raise InputError(f"the copy would replace {model}; choose another folder")
     check_folder(out, overwrite)
-    from fieldbot_perception.training.quantising import quantised
+    from fieldbot_learn.training.quantising import quantised
 
     class_map = bundle.manifest.class_map
     samples = [sample for folder in data for sample in read_mask_set(folder, split="train", class_map=class_map)]

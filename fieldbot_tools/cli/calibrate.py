@@ -15,7 +15,7 @@ from fieldbot_core.lens import Lens
 from fieldbot_core.pictures import write_picture
 from fieldbot_core.settings import Mount, Settings
 from fieldbot_core.values import Picture
-from fieldbot_tools.calibrating.grid import with_grid
+from fieldbot_tools.calibration.grid import with_grid
 from fieldbot_tools.cli.options import Assignments, CameraName, Config, Out, Overwrite, Source, settings_from
 from fieldbot_tools.recordings.events import Recording
 from fieldbot_tools.reports.console import print_figures
@@ -32,7 +32,7 @@ def board(
     overwrite: Overwrite = False,
 ) -> None:
     """Write the board to print."""
-    from fieldbot_tools.calibrating.board import write_board
+    from fieldbot_tools.calibration.board import write_board
 
     check_file(out, overwrite)
     print(f"At full scale a square is {write_board(out, paper):g} m: {out}")
@@ -50,7 +50,7 @@ def lens(
     overwrite: Overwrite = False,
 ) -> None:
     """The lens, from a recording of a board that is moved and tilted."""
-    from fieldbot_tools.calibrating.lens_fit import calibrate_lens
+    from fieldbot_tools.calibration.lens_fit import calibrate_lens
 
     match = re.fullmatch(r"([3-9]|[1-9][0-9])[x×]([3-9]|[1-9][0-9])", chessboard or "")
     if chessboard and not match:
@@ -77,7 +77,7 @@ def mount(
     overwrite: Overwrite = False,
 ) -> None:
     """The mount, from one picture of the board on the ground, with its top edge forward."""
-    from fieldbot_tools.calibrating.mount_from_board import mount_from_board
+    from fieldbot_tools.calibration.mount_from_board import mount_from_board
 
     settings = settings_from(config, assignments)
     recording = _open(source, camera, settings, out, overwrite)
@@ -94,7 +94,7 @@ def rows(
 ) -> None:
     """The front camera's height and angles, from a straight drive along rows `lane.row_spacing_m` apart."""
     from fieldbot_perception.segmenter import Segmenter
-    from fieldbot_tools.calibrating.mount_from_rows import mount_from_rows
+    from fieldbot_tools.calibration.mount_from_rows import mount_from_rows
 
     settings = settings_from(config, assignments)
     recording, segmenter = _open(source, "front", settings, out, overwrite), Segmenter(settings.road)
@@ -116,7 +116,7 @@ def delay(
     overwrite: Overwrite = False,
 ) -> None:
     """How late the camera's stamps are against odometry, from a bag in which the machine starts, stops and weaves."""
-    from fieldbot_tools.calibrating.delay import camera_delay
+    from fieldbot_tools.calibration.delay import camera_delay
 
     settings = settings_from(config, assignments)
     recording = _open(source, camera, settings, out, overwrite)

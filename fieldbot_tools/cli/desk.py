@@ -1,8 +1,7 @@
-"""Commands for the desk: look at files, check a machine, compare runs, pick frames to label, tune."""
+"""Commands for the desk: look at files, compare runs, pick frames to label, tune."""
 
 import csv
 import json
-from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -11,7 +10,6 @@ import typer
 from fieldbot_core.config import load_settings, save_settings
 from fieldbot_core.errors import InputError
 from fieldbot_core.schema import parse_assignments
-from fieldbot_core.stages import CAMERA_OF, profile_stages
 from fieldbot_tools.cli.options import AsJson, Assignments, Config, Out, Overwrite, settings_from
 from fieldbot_tools.reports.console import print_figures, print_table
 from fieldbot_tools.reports.folder import check_file, check_folder, prepare_folder
@@ -29,41 +27,6 @@ def inspect(
         print(json.dumps(found))
     else:
         print_figures(found)
-
-
-def doctor(
-    bag: Annotated[Path | None, typer.Argument(help="A bag. Without one, the live graph.")] = None,
-    profile: Annotated[str | None, typer.Option(help="Default: tractor, or by the bag's cameras.")] = None,
-    config: Config = None,
-    assignments: Assignments = None,
-    namespace: Annotated[str, typer.Option(help="The profile's namespace.")] = "",
-    seconds: Annotated[float, typer.Option(min=1, max=600, help="How long to listen.")] = 5,
-    sim_time: Annotated[bool, typer.Option("--use-sim-time", help="Take the time from /clock.")] = False,
-    as_json: AsJson = False,
-) -> None:
-    """Check topics, calibration, frames, DDS and models, and say how to mend them. Exits with 1 on an error."""
-    from fieldbot_tools.doctor.checks import check_inputs, check_models
-    from fieldbot_tools.doctor.observations import observe_bag
-    from fieldbot_tools.supervisor import require_ros
-
-    settings = settings_from(config, assignments)
-    stages = profile_stages(
-        profile or ("film_recovery" if bag or not settings.steering.enabled else "tractor"), settings
-    )
-    if bag:
-        observed = observe_bag(bag, stages, "down" if profile == "film_recovery" else "front", settings)
-        stages = stages if profile else tuple(stage for stage in stages if CAMERA_OF[stage] in observed.rigs)
-    else:
-        require_ros()
-        from fieldbot_tools.nodes.observer import observe_graph
-
-        observed = observe_graph(stages, settings, namespace, seconds, sim_time)
-    findings = [*check_inputs(observed, stages, settings), *check_models(stages, settings)]
-    if as_json:
-        print(json.dumps(list(map(asdict, findings))))
-    for each in () if as_json else findings:
-        print(f"{each.level:8}{each.subject}: {each.text}" + (f"\n{'':8}fix: {each.fix}" if each.fix else ""))
-    raise typer.Exit(int(any(each.level == "error" for each in findings)))
 
 
 def compare(

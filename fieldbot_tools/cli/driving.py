@@ -53,7 +53,7 @@ def replay(
     recording = open_recording(source, profile, settings)
     prepare_folder(out, overwrite, RUN_FILES, [source, *([config] if config else [])])
     with Progress(transient=True) as progress:
-        bar = progress.add_task("Replaying", total=recording.shots or None)
+        bar = progress.add_task("Replaying", total=recording.frames or None)
         summary = replaying.replay(
             recording, source.absolute().name, profile, out, settings, lambda: progress.advance(bar)
         )
@@ -70,8 +70,8 @@ def sim(
     overwrite: Overwrite = False,
 ) -> None:
     """Drive a simulated field in a closed loop, and score it against the truth. Needs no ROS."""
-    from fieldbot_tools.sim.loop import simulate
-    from fieldbot_tools.sim.scenarios import simulated_settings
+    from fieldbot_sim.scenarios import simulated_settings
+    from fieldbot_tools.simulation import simulate
 
     chosen = [f"sim.scenario={scenario}"] + [f"sim.seed={seed}"] * (seed is not None)
     settings = simulated_settings(settings_from(config, [*(assignments or []), *chosen]))

@@ -5,7 +5,7 @@ import sys
 import typer
 
 from fieldbot_core.errors import InputError
-from fieldbot_tools.cli import bench, bundles, calibrate, desk, driving, models, reference, training
+from fieldbot_tools.cli import bench, bundles, calibrate, desk, doctor, driving, models, reference, training
 
 app = typer.Typer(
     help="Steer between crop rows and pick up mulch film.",
@@ -15,7 +15,7 @@ app = typer.Typer(
 )
 for command in (
     *(driving.run, driving.replay, driving.sim, driving.export),
-    *(desk.doctor, desk.inspect, desk.compare, desk.tune, desk.label),
+    *(doctor.doctor, desk.inspect, desk.compare, desk.tune, desk.label),
     *(training.train, models.predict, models.cutouts, reference.settings),
 ):
     app.command()(command)

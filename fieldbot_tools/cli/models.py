@@ -93,8 +93,8 @@ def cutouts(
 ) -> None:
     """Cut out the labelled objects that lie wholly in their pictures, as PNG files for `sim.people_photos`."""
     from fieldbot_core.pictures import write_picture
-    from fieldbot_perception.datasets import read_box_set
-    from fieldbot_perception.training.outlines import cut_out
+    from fieldbot_learn.datasets import read_box_set
+    from fieldbot_learn.training.outlines import cut_out
 
     prepare_folder(out, overwrite, ["cutout-*.png"], data)
     sprites = cut_out(

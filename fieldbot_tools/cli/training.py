@@ -7,8 +7,8 @@ import typer
 
 from fieldbot_core.errors import InputError
 from fieldbot_core.schema import parse_assignments
-from fieldbot_perception.datasets import has_test_part, merged
-from fieldbot_perception.training.recipe import Source, fine_tuning_recipe, load_recipe, recipe_names, trunk_of
+from fieldbot_learn.datasets import has_test_part, merged
+from fieldbot_learn.training.recipe import Source, fine_tuning_recipe, load_recipe, recipe_names, trunk_of
 from fieldbot_tools.cli.options import Assignments, LabelMap, Out, class_map_from
 
 

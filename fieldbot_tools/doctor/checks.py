@@ -5,18 +5,18 @@ from collections.abc import Iterator
 import numpy as np
 
 from fieldbot_core.errors import InputError
-from fieldbot_core.picture_check import PictureCheck
 from fieldbot_core.poses import MAX_EXTRAPOLATION_S, PoseHistory
 from fieldbot_core.rig import Rig
-from fieldbot_core.ros import incoming
-from fieldbot_core.ros.images import picture_from_message
-from fieldbot_core.ros.topics import COMPRESSED, IMAGE, ODOMETRY
 from fieldbot_core.settings import Settings
 from fieldbot_core.stages import WATCHING, cameras_of
 from fieldbot_core.stamps import wrong_clock
-from fieldbot_nav.ground_view import GroundView
+from fieldbot_machine.ros import incoming
+from fieldbot_machine.ros.images import picture_from_message
+from fieldbot_machine.ros.topics import COMPRESSED, IMAGE, ODOMETRY
+from fieldbot_nav.lanes.ground_view import GroundView
 from fieldbot_nav.safety.zones import sees_people
 from fieldbot_perception.detector import stage_detector
+from fieldbot_perception.picture_check import PictureCheck
 from fieldbot_perception.segmenter import Segmenter
 from fieldbot_tools.doctor.observations import Finding, Observed, Stream
 

@@ -6,9 +6,9 @@ from typing import Any, Literal
 
 from fieldbot_core.errors import InputError
 from fieldbot_core.rig import Rig
-from fieldbot_core.ros.incoming import seconds
 from fieldbot_core.settings import Settings
 from fieldbot_core.stages import CAMERA_OF
+from fieldbot_machine.ros.incoming import seconds
 from fieldbot_tools.recordings.bag import Bag
 from fieldbot_tools.recordings.bag_files import is_bag
 

@@ -13,14 +13,14 @@ from rclpy.qos import DurabilityPolicy, ReliabilityPolicy
 
 from fieldbot_core.errors import InputError
 from fieldbot_core.rig import Rig
-from fieldbot_core.ros import incoming
-from fieldbot_core.ros.dds import profile_environment, profile_problem
-from fieldbot_core.ros.filling import message_class
-from fieldbot_core.ros.node import STREAM
-from fieldbot_core.ros.topics import CAMERA_INFO, ODOMETRY, TWIST, TWIST_STAMPED, info_topic, picture_topics, type_of
-from fieldbot_core.ros.transforms import HAS_TF2, MountLookup
 from fieldbot_core.settings import Settings
 from fieldbot_core.stages import WATCHING, cameras_of
+from fieldbot_machine.ros import incoming
+from fieldbot_machine.ros.dds import profile_environment, profile_problem
+from fieldbot_machine.ros.filling import message_class
+from fieldbot_machine.ros.node import STREAM
+from fieldbot_machine.ros.topics import CAMERA_INFO, ODOMETRY, TWIST, TWIST_STAMPED, info_topic, picture_topics, type_of
+from fieldbot_machine.ros.transforms import HAS_TF2, MountLookup
 from fieldbot_tools.doctor.observations import Finding, Observed, Stream
 from fieldbot_tools.profiles import reader_of
 

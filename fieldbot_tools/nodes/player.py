@@ -5,11 +5,12 @@ from pathlib import Path
 
 from fieldbot_core.errors import InputError
 from fieldbot_core.poses import Pose
-from fieldbot_core.ros.dds import CAMERA_SEGMENT_MIB
-from fieldbot_core.ros.node import StageNode, run_node
 from fieldbot_core.stages import WATCHING
+from fieldbot_core.values import Frame
+from fieldbot_machine.ros.dds import CAMERA_SEGMENT_MIB
+from fieldbot_machine.ros.node import StageNode, run_node
 from fieldbot_tools.nodes.sensors import SensorOutlets
-from fieldbot_tools.recordings.events import Event, Shot, Unreadable
+from fieldbot_tools.recordings.events import Event, Unreadable
 from fieldbot_tools.recordings.opening import open_recording, replayed_events, replayed_stages
 
 _LINGER_S = 1.0
@@ -56,7 +57,7 @@ class PlayerNode(StageNode):
             self._sensors.send_time(self._played_s)
         if isinstance(event, Pose):
             self._sensors.send_pose(event)
-        elif isinstance(event, Shot):
+        elif isinstance(event, Frame):
             rig = self._recording.rigs[event.camera]
             self._sensors.send_shot(event, None if self.own["profile"] in WATCHING else rig.lens(event.picture.size))
         elif isinstance(event, Unreadable):
@@ -64,7 +65,7 @@ class PlayerNode(StageNode):
 
 
 def _stamp(event: Event | None) -> float | None:
-    return event.picture.stamp_s if isinstance(event, Shot) else event.stamp_s if isinstance(event, Pose) else None
+    return event.picture.stamp_s if isinstance(event, Frame) else event.stamp_s if isinstance(event, Pose) else None
 
 
 def main() -> None:

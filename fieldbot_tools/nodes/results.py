@@ -4,13 +4,13 @@ from pathlib import Path
 from typing import Any
 
 from fieldbot_core.camera import Camera
-from fieldbot_core.ros import incoming
-from fieldbot_core.ros.images import mask_from_message
-from fieldbot_core.ros.node import StageNode
 from fieldbot_core.stages import CAMERA_OF, Pace
+from fieldbot_core.values import Frame
+from fieldbot_machine.ros import incoming
+from fieldbot_machine.ros.images import mask_from_message
+from fieldbot_machine.ros.node import StageNode
 from fieldbot_perception.bundle import load_bundle
 from fieldbot_tools.perceiving import Seen
-from fieldbot_tools.recordings.events import Shot
 from fieldbot_tools.reports.run_writer import RunWriter
 
 
@@ -26,15 +26,15 @@ class ResultListener:
         for topic in ("road/mask", "road/offset", "road/path", *(f"{stage}/boxes" for stage in detectors)):
             node.listen(topic, lambda message, topic=topic: self._newest.update({topic: message}))  # type: ignore[misc]
 
-    def expect(self, shots: list[Shot]) -> None:
+    def expect(self, frames: list[Frame]) -> None:
         """Works out which detectors will take each of them."""
-        for shot in shots:
-            own = [stage for stage in self._paces if CAMERA_OF[stage] == shot.camera]
-            self._due[shot.camera] = [stage for stage in own if self._paces[stage].takes(shot.picture.stamp_s)]
+        for frame in frames:
+            own = [stage for stage in self._paces if CAMERA_OF[stage] == frame.camera]
+            self._due[frame.camera] = [stage for stage in own if self._paces[stage].takes(frame.picture.stamp_s)]
 
-    def write(self, shot: Shot, status: str) -> bool:
+    def write(self, frame: Frame, status: str) -> bool:
         """Returns False, and writes nothing, while the picture's results have not all come."""
-        camera, picture = shot.camera, shot.picture
+        camera, picture = frame.camera, frame.picture
         own = {
             topic: message
             for topic, message in self._newest.items()

@@ -2,11 +2,11 @@
 
 from fieldbot_core.lens import Lens
 from fieldbot_core.poses import Pose
-from fieldbot_core.ros import outgoing
-from fieldbot_core.ros.node import StageNode
-from fieldbot_core.ros.transforms import PoseBroadcaster
 from fieldbot_core.stages import cameras_of
-from fieldbot_tools.recordings.events import Shot
+from fieldbot_core.values import Frame
+from fieldbot_machine.ros import outgoing
+from fieldbot_machine.ros.node import StageNode
+from fieldbot_machine.ros.transforms import PoseBroadcaster
 
 
 class SensorOutlets:
@@ -34,11 +34,11 @@ class SensorOutlets:
         self._odometry.send(outgoing.odometry(pose, self._frames.odom, self._frames.base))
         self._transforms.send(pose)
 
-    def send_shot(self, shot: Shot, lens: Lens | None) -> None:
-        if shot.camera not in self._cameras:
+    def send_shot(self, frame: Frame, lens: Lens | None) -> None:
+        if frame.camera not in self._cameras:
             return
-        info, image = self._cameras[shot.camera]
-        header = outgoing.header(shot.picture.stamp_s, shot.camera)
+        info, image = self._cameras[frame.camera]
+        header = outgoing.header(frame.picture.stamp_s, frame.camera)
         if lens:
             info.send(outgoing.camera_info(header, lens))
-        image.send(outgoing.image(header, shot.picture.pixels))
+        image.send(outgoing.image(header, frame.picture.pixels))

@@ -12,16 +12,17 @@ from typing import Any
 from std_srvs.srv import SetBool
 
 from fieldbot_core.errors import InputError
-from fieldbot_core.ros import incoming
-from fieldbot_core.ros.dds import CAMERA_SEGMENT_MIB
-from fieldbot_core.ros.node import LATCHED, StageNode, run_node
-from fieldbot_core.ros.topics import TWIST
+from fieldbot_core.values import Frame
+from fieldbot_machine.ros import incoming
+from fieldbot_machine.ros.dds import CAMERA_SEGMENT_MIB
+from fieldbot_machine.ros.node import LATCHED, StageNode, run_node
+from fieldbot_machine.ros.topics import TWIST
 from fieldbot_nav.safety.gate import PICKUP, State
+from fieldbot_sim.world import STEP_S
 from fieldbot_tools.nodes.results import ResultListener
 from fieldbot_tools.nodes.sensors import SensorOutlets
-from fieldbot_tools.recordings.events import Shot
 from fieldbot_tools.reports.console import print_summary
-from fieldbot_tools.sim.world import STEP_S, World
+from fieldbot_tools.simulation import make_world
 
 _START_UP_S = 120.0
 _ANSWER_S = 2.0
@@ -40,7 +41,7 @@ class SimulatorNode(StageNode):
                 "the simulator needs the parameter `out`; start it with sim.launch.py or `fieldbot run sim`"
             )
         self._folder = Path(self.own["out"])
-        self._world = World(self.settings)
+        self._world = make_world(self.settings)
         self._sensors = SensorOutlets(self, self._world.stages)
         self._results = ResultListener(self, self._world.stages, self._world.cameras, self._folder)
         self._engage = self.create_client(SetBool, "engage")
@@ -48,7 +49,7 @@ class SimulatorNode(StageNode):
         self._started, self._asked_s = False, 0.0
         self._status = ""
         self._map_file: Path | None = None
-        self._awaited: list[Shot] = []
+        self._awaited: list[Frame] = []
         self._born_s = self._stepped_s = time.monotonic()
         self._due_s = 0.0
         self._printed_m = self._steps_unplanned = 0
@@ -96,7 +97,7 @@ class SimulatorNode(StageNode):
                 raise InputError(f"the other nodes did not come up within {_START_UP_S:g} s")
             return
         self._awaited = [
-            shot for shot in self._awaited if not self._results.write(shot, self._status.partition(": ")[2])
+            frame for frame in self._awaited if not self._results.write(frame, self._status.partition(": ")[2])
         ]
         is_ahead = self._awaited or self._steps_unplanned >= _MOST_STEPS_UNPLANNED
         if wall_s < self._due_s or (is_ahead and wall_s - self._stepped_s < _ANSWER_S):
@@ -110,8 +111,8 @@ class SimulatorNode(StageNode):
         self._estop.send({"data": False})
         self._sensors.send_pose(world.odometry)
         self._results.writer.add_pose(world.odometry)
-        for shot in self._awaited:
-            self._sensors.send_shot(shot, world.cameras[shot.camera].lens)
+        for frame in self._awaited:
+            self._sensors.send_shot(frame, world.cameras[frame.camera].lens)
         self._stepped_s = time.monotonic()
         self._due_s = max(max(self._due_s, wall_s - 0.2) + STEP_S, self._stepped_s + _LEAST_STEP_S)
         self.done = world.over

@@ -17,14 +17,14 @@ from std_srvs.srv import SetBool
 
 from fieldbot_core.lens import Lens
 from fieldbot_core.poses import Pose
-from fieldbot_core.ros import outgoing
-from fieldbot_core.ros.dds import LOCALHOST_ONLY
-from fieldbot_core.ros.executor import executor_for
-from fieldbot_core.ros.filling import message_class
-from fieldbot_core.ros.node import LATCHED, Outlet
-from fieldbot_core.ros.topics import type_of
 from fieldbot_core.settings import Settings
 from fieldbot_core.values import Pixels
+from fieldbot_machine.ros import outgoing
+from fieldbot_machine.ros.dds import LOCALHOST_ONLY
+from fieldbot_machine.ros.executor import executor_for
+from fieldbot_machine.ros.filling import message_class
+from fieldbot_machine.ros.node import LATCHED, Outlet
+from fieldbot_machine.ros.topics import type_of
 from fieldbot_tools.profiles import Plan, plan_profile
 from fieldbot_tools.supervisor import start_node, started
 

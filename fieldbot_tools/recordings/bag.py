@@ -10,14 +10,14 @@ import numpy as np
 
 from fieldbot_core.errors import InputError
 from fieldbot_core.rig import Rig
-from fieldbot_core.ros import incoming
-from fieldbot_core.ros.images import picture_from_message
-from fieldbot_core.ros.topics import CAMERA_INFO, FIX, info_topic
 from fieldbot_core.settings import Settings
-from fieldbot_core.values import Floats
+from fieldbot_core.values import Floats, Frame
+from fieldbot_machine.ros import incoming
+from fieldbot_machine.ros.images import picture_from_message
+from fieldbot_machine.ros.topics import CAMERA_INFO, FIX, info_topic
 from fieldbot_tools.recordings.bag_files import BagFiles
 from fieldbot_tools.recordings.bag_topics import camera_topics, named, odometry_topic
-from fieldbot_tools.recordings.events import Event, Shot, Unreadable
+from fieldbot_tools.recordings.events import Event, Unreadable
 
 
 class Bag:
@@ -33,7 +33,7 @@ class Bag:
         ]
         self.odometry = odometry_topic(files.types, settings.replay.odom_topic)
         self._fixes = named(files.types, settings.gnss.topic, (FIX,))[:1]
-        self.shots = sum(files.counts[topic] for topic in self.cameras)
+        self.frames = sum(files.counts[topic] for topic in self.cameras)
         self.rigs = {name: Rig(name, getattr(settings, name)) for name in self.cameras.values()}
         for topic, name in self.cameras.items():
             for info in filter(None, map(files.first, named(files.types, info_topic(topic), (CAMERA_INFO,))[:1])):
@@ -47,7 +47,7 @@ class Bag:
             try:
                 if topic in self.cameras:
                     picture = picture_from_message(decode())
-                    yield Shot(self.cameras[topic], replace(picture, stamp_s=picture.stamp_s or received_s))
+                    yield Frame(self.cameras[topic], replace(picture, stamp_s=picture.stamp_s or received_s))
                 elif topic == self.odometry:
                     pose = incoming.pose(decode())
                     yield replace(pose, stamp_s=pose.stamp_s or received_s)

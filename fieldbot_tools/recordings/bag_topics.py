@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 
 from fieldbot_core.errors import InputError
-from fieldbot_core.ros.topics import COMPRESSED, IMAGE, ODOMETRY
 from fieldbot_core.settings import Settings
+from fieldbot_machine.ros.topics import COMPRESSED, IMAGE, ODOMETRY
 
 Topics = Mapping[str, str | None]
 """Types by name."""

@@ -9,8 +9,8 @@ from rosbags.interfaces import Connection, Nodetype
 from rosbags.rosbag2 import StoragePlugin, Writer
 from rosbags.typesys import Stores, get_typestore
 
-from fieldbot_core.ros.outgoing import Fields
-from fieldbot_core.ros.topics import type_of
+from fieldbot_machine.ros.outgoing import Fields
+from fieldbot_machine.ros.topics import type_of
 
 _TYPES = get_typestore(Stores.ROS2_JAZZY)
 

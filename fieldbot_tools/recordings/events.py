@@ -6,13 +6,7 @@ from typing import Protocol
 
 from fieldbot_core.poses import Pose
 from fieldbot_core.rig import Rig
-from fieldbot_core.values import Fix, Picture
-
-
-@dataclass(frozen=True)
-class Shot:
-    camera: str
-    picture: Picture
+from fieldbot_core.values import Fix, Frame
 
 
 @dataclass(frozen=True)
@@ -22,13 +16,13 @@ class Unreadable:
     cause: str
 
 
-Event = Shot | Pose | Fix | Unreadable
+Event = Frame | Pose | Fix | Unreadable
 
 
 class Recording(Protocol):
     rigs: dict[str, Rig]
     """The cameras that it holds."""
-    shots: int
+    frames: int
     """How many pictures to expect."""
     notes: list[str]
     """What was wrong with the files, once they have been read."""

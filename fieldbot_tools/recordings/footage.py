@@ -9,8 +9,8 @@ from fieldbot_core.errors import InputError
 from fieldbot_core.pictures import SUFFIXES, list_pictures, read_picture
 from fieldbot_core.rig import Rig
 from fieldbot_core.settings import Settings
-from fieldbot_core.values import Picture
-from fieldbot_tools.recordings.events import Event, Shot, Unreadable
+from fieldbot_core.values import Frame, Picture
+from fieldbot_tools.recordings.events import Event, Unreadable
 
 
 class Footage:
@@ -20,13 +20,13 @@ class Footage:
         self.rigs = {camera: Rig(camera, getattr(settings, camera))}
         if path.is_dir() or path.suffix.lower() in SUFFIXES:
             files = list_pictures(path)
-            self.shots, self._events = len(files), self._pictures(files)
+            self.frames, self._events = len(files), self._pictures(files)
         else:
             # With the scheme, FFmpeg takes a name with a colon for a file, not for an address.
             video = cv2.VideoCapture(f"file:{path.absolute()}", cv2.CAP_FFMPEG)
             if not video.isOpened():
                 raise InputError(f"{path} is not a bag, a folder of pictures, or a video that OpenCV can read")
-            self.shots, self._events = max(int(video.get(cv2.CAP_PROP_FRAME_COUNT)), 0), self._frames(video, path)
+            self.frames, self._events = max(int(video.get(cv2.CAP_PROP_FRAME_COUNT)), 0), self._frames(video, path)
 
     def events(self) -> Iterator[Event]:
         return self._events
@@ -34,7 +34,7 @@ class Footage:
     def _pictures(self, files: list[Path]) -> Iterator[Event]:
         for index, file in enumerate(files):
             try:
-                yield Shot(self._camera, Picture(index / self._fps, read_picture(file)))
+                yield Frame(self._camera, Picture(index / self._fps, read_picture(file)))
             except InputError as error:
                 yield Unreadable(str(error))
 
@@ -44,7 +44,7 @@ class Footage:
         while (frame := video.read())[0]:
             told_s = max(video.get(cv2.CAP_PROP_POS_MSEC) / 1000, 0)  # OpenCV 4 puts some first frames before zero.
             stamp_s, count = told_s if told_s > stamp_s else stamp_s + period_s, count + 1
-            yield Shot(self._camera, Picture(stamp_s, frame[1]))
+            yield Frame(self._camera, Picture(stamp_s, frame[1]))
         video.release()
-        if count < 0.95 * self.shots - 1:
-            yield Unreadable(f"{path} ends after {count} of its {self.shots} frames")
+        if count < 0.95 * self.frames - 1:
+            yield Unreadable(f"{path} ends after {count} of its {self.frames} frames")

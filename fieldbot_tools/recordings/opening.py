@@ -8,10 +8,10 @@ from fieldbot_core.errors import InputError
 from fieldbot_core.poses import Pose
 from fieldbot_core.settings import Settings
 from fieldbot_core.stages import CAMERA_OF, profile_stages
-from fieldbot_core.values import Picture
+from fieldbot_core.values import Frame, Picture
 from fieldbot_tools.recordings.bag import Bag
 from fieldbot_tools.recordings.bag_files import is_bag
-from fieldbot_tools.recordings.events import Event, Recording, Shot, Unreadable
+from fieldbot_tools.recordings.events import Event, Recording, Unreadable
 from fieldbot_tools.recordings.footage import Footage
 
 _POSE_EVERY_S = 0.05
@@ -36,12 +36,12 @@ def open_cameras(path: Path, cameras: Sequence[str], lone: str, settings: Settin
 
 def spread_pictures(recording: Recording, most: int) -> Iterator[tuple[int, Picture]]:
     """About that many, evenly over the recording, with their numbers."""
-    stride, index = max(1, math.ceil(recording.shots / most)), -1
+    stride, index = max(1, math.ceil(recording.frames / most)), -1
     cause = "it is empty"
     for event in recording.events():
         if isinstance(event, Unreadable):
             cause = event.cause
-        elif isinstance(event, Shot) and (index := index + 1) % stride == 0:
+        elif isinstance(event, Frame) and (index := index + 1) % stride == 0:
             yield index, event.picture
     if index < 0:
         raise InputError(f"no picture of the recording could be read: {cause}")
@@ -61,7 +61,7 @@ def replayed_events(recording: Recording, speed_m_s: float | None) -> Iterator[E
     """With a speed, odometry of a straight drive takes the place of the recording's own."""
     pose = None
     for event in recording.events():
-        if speed_m_s is not None and isinstance(event, Shot):
+        if speed_m_s is not None and isinstance(event, Frame):
             stamp_s = event.picture.stamp_s
             if pose is None or abs(stamp_s - pose.stamp_s) > 60:
                 pose = Pose(stamp_s, pose.x_m if pose else 0.0, speed_m_s=speed_m_s)

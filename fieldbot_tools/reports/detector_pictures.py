@@ -11,8 +11,8 @@ from fieldbot_core.drawing import draw_boxes, draw_text
 from fieldbot_core.errors import InputError
 from fieldbot_core.pictures import write_picture
 from fieldbot_core.values import Boxes, Picture
-from fieldbot_perception.box_scores import FALSE_ALARM, Results, judge
-from fieldbot_perception.datasets import IGNORED, BoxSample
+from fieldbot_learn.box_scores import FALSE_ALARM, Results, judge
+from fieldbot_learn.datasets import IGNORED, BoxSample
 from fieldbot_perception.detector import Detector
 from fieldbot_perception.suppression import areas
 from fieldbot_tools.reports.plots import png

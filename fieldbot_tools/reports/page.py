@@ -11,7 +11,7 @@ from jinja2 import Environment, FileSystemLoader
 from fieldbot_core.errors import InputError
 from fieldbot_core.schema import flatten, read_tree
 from fieldbot_core.values import Pixels
-from fieldbot_perception.labels.json_files import read_json
+from fieldbot_learn.labels.json_files import read_json
 from fieldbot_tools.reports import plots
 
 _PLOTS = (

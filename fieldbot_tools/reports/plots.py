@@ -9,7 +9,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from fieldbot_core.values import Floats
-from fieldbot_nav.pickup.markers import COLOURS
+from fieldbot_machine.ros.markers import COLOURS
 from fieldbot_tools.reports.columns import read_columns
 
 

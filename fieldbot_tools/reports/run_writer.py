@@ -10,10 +10,10 @@ from fieldbot_core.camera import Camera
 from fieldbot_core.config import save_settings
 from fieldbot_core.drawing import draw_boxes, draw_lane, draw_mask, draw_polygon, draw_text
 from fieldbot_core.poses import Pose
-from fieldbot_core.ros import outgoing
 from fieldbot_core.settings import Settings
 from fieldbot_core.stages import CAMERA_OF, cameras_of
 from fieldbot_core.values import Boxes, Floats, Lane, Pixels
+from fieldbot_machine.ros import outgoing
 from fieldbot_tools.perceiving import Seen
 from fieldbot_tools.recordings.bag_writer import BagWriter
 from fieldbot_tools.reports.film_files import write_film_files

@@ -13,9 +13,9 @@ from launch_testing.actions import ReadyToTest
 from launch_testing.asserts import assertExitCodes
 from launch_testing.util import KeepAliveProc
 
-from fieldbot_core.ros.dds import LOCALHOST_ONLY
-from fieldbot_core.ros.filling import message_class
-from fieldbot_core.ros.topics import type_of
+from fieldbot_machine.ros.dds import LOCALHOST_ONLY
+from fieldbot_machine.ros.filling import message_class
+from fieldbot_machine.ros.topics import type_of
 
 os.environ.update(LOCALHOST_ONLY)
 SHARE = Path(get_package_share_directory("fieldbot"))

@@ -8,7 +8,7 @@ import launch_testing
 sys.path[:0] = [str(Path(__file__).parent), str(Path(__file__).parent.parent)]
 from launching import Listening, assert_clean_exit, description
 
-from fieldbot_core.ros import outgoing
+from fieldbot_machine.ros import outgoing
 from fieldbot_tools.recordings.bag_writer import BagWriter
 
 from support import FRONT, FRONT_MOUNT, field_picture

@@ -15,35 +15,34 @@ from fieldbot_core.config import as_parameters
 from fieldbot_core.pictures import write_picture
 from fieldbot_core.poses import Pose, PoseHistory
 from fieldbot_core.rig import Rig
-from fieldbot_core.ros.topics import ODOMETRY
 from fieldbot_core.schema import fields
 from fieldbot_core.settings import Settings
 from fieldbot_core.stages import profile_stages
-from fieldbot_core.values import Boxes, Drive, Fix, Picture
-from fieldbot_nav.monitoring.line import Line
-from fieldbot_nav.monitoring.site import SiteWatch
-from fieldbot_nav.navigator import Navigator
-from fieldbot_nav.nodes.gate import GateNode
-from fieldbot_nav.nodes.line import LineNode
-from fieldbot_nav.nodes.pickup import PickupNode
-from fieldbot_nav.nodes.site import SiteNode
+from fieldbot_core.values import Boxes, Drive, Fix, Frame, Picture
+from fieldbot_learn.labels.annotation import Annotation, Shape
+from fieldbot_learn.labels.coco import write_coco
+from fieldbot_machine.nodes.gate import GateNode
+from fieldbot_machine.nodes.line import LineNode
+from fieldbot_machine.nodes.pickup import PickupNode
+from fieldbot_machine.nodes.segmenter import SegmenterNode
+from fieldbot_machine.nodes.site import SiteNode
+from fieldbot_machine.ros.topics import ODOMETRY
+from fieldbot_nav.lanes.navigator import Navigator
 from fieldbot_nav.pickup.picker import Picker
 from fieldbot_nav.pickup.store import query
 from fieldbot_nav.safety.gate import NAVIGATION, PEOPLE, SafetyGate
 from fieldbot_nav.safety.zones import outlook
 from fieldbot_perception.bundle import SHIPPED
-from fieldbot_perception.labels.coco import write_coco
-from fieldbot_perception.labels.sheet import Shape, Sheet
-from fieldbot_perception.nodes.segmenter import SegmenterNode
+from fieldbot_sim.field import Layout
+from fieldbot_sim.scenarios import simulated_settings
 from fieldbot_tools.bench.exact_drive import ExactDrive, exact_boxes
 from fieldbot_tools.perceiving import Perception
 from fieldbot_tools.recordings.bag_topics import odometry_topic
-from fieldbot_tools.recordings.events import Shot
 from fieldbot_tools.recordings.opening import open_recording, replayed_events
 from fieldbot_tools.reports.run_writer import RunWriter
-from fieldbot_tools.sim.field import Layout
-from fieldbot_tools.sim.scenarios import simulated_settings
-from fieldbot_tools.sim.world import World
+from fieldbot_tools.simulation import make_world
+from fieldbot_watch.line import Line
+from fieldbot_watch.site import SiteWatch
 
 from support import DOWN, DOWN_MOUNT, FRONT, FRONT_MOUNT, SPACING_M, settings, true_mask
 
@@ -60,7 +59,7 @@ def files():
     shape = Shape("film", np.array([[0, 0], [90, 0], [90, 90]]), is_outline=True)
     write_coco(
         FILES / "photos/annotations.json",
-        [Sheet(FILES / "photos/1.png", (128, 96), [shape])],
+        [Annotation(FILES / "photos/1.png", (128, 96), [shape])],
         ["film"],
         FILES / "photos",
     )
@@ -162,8 +161,8 @@ def perceiving(chosen):
         return Noting(task=bundle.manifest.task)
 
     perception = Perception(chosen, ("road", "people", "film", "excavator", "appliance"), opener)
-    shots = [Shot(name, Picture(1 + step / 30, NOISE[..., :3])) for step in range(16) for name in ("front", "down")]
-    return notes, [perception.look(shot).boxes for shot in shots]
+    frames = [Frame(name, Picture(1 + step / 30, NOISE[..., :3])) for step in range(16) for name in ("front", "down")]
+    return notes, [perception.look(frame).boxes for frame in frames]
 
 
 def replaying(chosen):
@@ -173,7 +172,7 @@ def replaying(chosen):
 
 
 def simulating(chosen):
-    world = World(simulated_settings(chosen))
+    world = make_world(simulated_settings(chosen))
     world.command = Drive(0, 9, 0.01)
     return [world.step() for _ in range(110)], world.odometry, world.score(folder(), None)
 

@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from fieldbot_core.ros import incoming
+from fieldbot_machine.ros import incoming
 from fieldbot_tools.bench.faults import FAULTS, fault_bench
 
 from support import PATIENT, settings

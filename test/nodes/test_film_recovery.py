@@ -10,10 +10,10 @@ import pytest
 from fieldbot_core.lens import Lens
 from fieldbot_core.pictures import read_picture
 from fieldbot_core.poses import Pose
-from fieldbot_core.ros import incoming, outgoing
 from fieldbot_core.values import Boxes
+from fieldbot_learn.datasets import read_box_set
+from fieldbot_machine.ros import incoming, outgoing
 from fieldbot_nav.pickup.store import query
-from fieldbot_perception.datasets import read_box_set
 from fieldbot_perception.suppression import ious
 
 from support import DATA, DOWN, DOWN_MOUNT, FAR_OFF_THE_LINE, as_options, littered_picture, needs_data, needs_ros

@@ -8,10 +8,10 @@ import pytest
 from rosgraph_msgs.msg import Clock
 
 from fieldbot_core.poses import PoseHistory
-from fieldbot_core.ros import outgoing
-from fieldbot_core.ros.filling import fill, message_class
 from fieldbot_core.values import Picture
-from fieldbot_nav.navigator import Navigator
+from fieldbot_machine.ros import outgoing
+from fieldbot_machine.ros.filling import fill, message_class
+from fieldbot_nav.lanes.navigator import Navigator
 from fieldbot_perception.segmenter import Segmenter
 from fieldbot_tools.nodes.testbed import running_plan
 from fieldbot_tools.profiles import plan_profile

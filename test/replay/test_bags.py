@@ -8,7 +8,7 @@ import pytest
 from rosbags import rosbag1, rosbag2
 from rosbags.typesys import Stores, get_typestore
 
-from fieldbot_tools.recordings.events import Shot
+from fieldbot_core.values import Frame
 from fieldbot_tools.recordings.opening import open_recording
 
 from support import FRONT_MOUNT, as_options, settings
@@ -46,7 +46,7 @@ def write_bag(path, kind, numbers, compression=None):
 
 def stamps(path):
     recording = open_recording(path, None, settings())
-    return [event.picture.stamp_s for event in recording.events() if isinstance(event, Shot)], recording.notes
+    return [event.picture.stamp_s for event in recording.events() if isinstance(event, Frame)], recording.notes
 
 
 @pytest.mark.parametrize("keep_metadata", [True, False])

@@ -13,16 +13,16 @@ from fieldbot_core.config import load_settings
 from fieldbot_core.lens import Lens
 from fieldbot_core.pictures import write_picture
 from fieldbot_core.poses import Pose
-from fieldbot_core.ros import outgoing
 from fieldbot_core.settings import Mount
 from fieldbot_core.values import Drive
-from fieldbot_tools.calibrating.board import charuco
+from fieldbot_machine.ros import outgoing
+from fieldbot_sim.flaws import Flaws
+from fieldbot_sim.renderer import Renderer
+from fieldbot_sim.scenarios import field_of
+from fieldbot_sim.vehicle import Vehicle
+from fieldbot_tools.calibration.board import charuco
 from fieldbot_tools.cli import calibrate
 from fieldbot_tools.recordings.bag_writer import BagWriter
-from fieldbot_tools.sim.flaws import Flaws
-from fieldbot_tools.sim.renderer import Renderer
-from fieldbot_tools.sim.scenarios import field_of
-from fieldbot_tools.sim.vehicle import Vehicle
 
 from support import DATA, as_options, field_picture, needs_data, settings
 

@@ -10,8 +10,8 @@ import pytest
 from fieldbot_core.config import load_settings
 from fieldbot_core.pictures import write_picture
 from fieldbot_core.values import Picture
+from fieldbot_learn.datasets import read_box_set, read_mask_set
 from fieldbot_perception.backends.open_vino import OpenVino
-from fieldbot_perception.datasets import read_box_set, read_mask_set
 from fieldbot_perception.detector import Detector
 from fieldbot_perception.segmenter import Segmenter
 from fieldbot_tools.labelling import choose

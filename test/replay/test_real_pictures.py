@@ -12,11 +12,12 @@ from fieldbot_core.pictures import read_picture, resize
 from fieldbot_core.poses import PoseHistory
 from fieldbot_core.settings import Mount
 from fieldbot_core.values import Picture
-from fieldbot_nav.navigator import Navigator
-from fieldbot_perception.datasets import read_mask_set
+from fieldbot_learn.datasets import read_mask_set
+from fieldbot_learn.generated.cutouts import mask_cutouts
+from fieldbot_nav.lanes.navigator import Navigator
 from fieldbot_perception.detector import Detector
 from fieldbot_perception.segmenter import Segmenter
-from fieldbot_tools.sim.scraps import mask_cutouts, paste, turned
+from fieldbot_sim.scraps import paste, turned
 
 from support import CLEAR_SITE, DATA, ROOT, needs_data, rows, settings, site_photo
 

@@ -7,12 +7,12 @@ import pytest
 from mcap.reader import make_reader
 
 from fieldbot_core.pictures import write_picture
-from fieldbot_core.ros import outgoing
+from fieldbot_core.values import Frame
+from fieldbot_machine.ros import outgoing
+from fieldbot_sim.scenarios import simulated_settings
 from fieldbot_tools.recordings.bag_writer import BagWriter
-from fieldbot_tools.recordings.events import Shot
 from fieldbot_tools.recordings.opening import open_recording
-from fieldbot_tools.sim.loop import simulate
-from fieldbot_tools.sim.scenarios import simulated_settings
+from fieldbot_tools.simulation import simulate
 
 from support import DOWN_MOUNT, FAR_OFF_THE_LINE, FRONT, FRONT_MOUNT, as_options, field_picture, rows, settings
 
@@ -111,7 +111,7 @@ def test_a_folder_replays_in_order_without_odometry(fieldbot, frames, tmp_path):
 
 def test_the_down_camera_alone_gives_a_film_map(fieldbot, simulated, tmp_path):
     events = open_recording(simulated / "sensors", None, settings()).events()
-    pictures = [event.picture for event in events if isinstance(event, Shot) and event.camera == "down"]
+    pictures = [event.picture for event in events if isinstance(event, Frame) and event.camera == "down"]
     for index, picture in enumerate(pictures[50:80]):
         write_picture(tmp_path / "down" / f"{index}.png", picture.pixels)
     options = as_options(DOWN_MOUNT | {"down.hfov_deg": 68, "replay.speed_m_s": 1.5})

@@ -14,14 +14,14 @@ from torch.utils.flop_counter import FlopCounterMode
 from fieldbot_core.errors import InputError
 from fieldbot_core.pictures import write_picture
 from fieldbot_core.values import Boxes, Picture
+from fieldbot_learn.datasets import IGNORED, BoxSample
+from fieldbot_learn.networks.anchors import anchor_loss, grid_anchors
+from fieldbot_learn.papers import ddb, hrnet
+from fieldbot_learn.training.mining import hard_negatives
+from fieldbot_learn.training.small_detector_loss import cell_targets, small_detector_loss
 from fieldbot_perception.bundle import load_bundle, write_bundle
-from fieldbot_perception.datasets import IGNORED, BoxSample
 from fieldbot_perception.detector import Detector
-from fieldbot_perception.models import ddb, hrnet
-from fieldbot_perception.models.anchors import anchor_loss, grid_anchors
 from fieldbot_perception.segmenter import Segmenter
-from fieldbot_perception.training.mining import hard_negatives
-from fieldbot_perception.training.small_detector_loss import cell_targets, small_detector_loss
 
 from support import field_picture, littered_picture, settings
 

@@ -1,5 +1,5 @@
-from fieldbot_core.ros.topics import IMAGE
 from fieldbot_core.settings import Settings
+from fieldbot_machine.ros.topics import IMAGE
 from fieldbot_tools.doctor.checks import check_inputs
 from fieldbot_tools.doctor.observations import Observed
 

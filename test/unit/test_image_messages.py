@@ -6,7 +6,7 @@ import pytest
 from rosbags.image import image_to_cvimage
 
 from fieldbot_core.errors import InputError
-from fieldbot_core.ros.images import node_converter, picture_from_message
+from fieldbot_machine.ros.images import node_converter, picture_from_message
 
 from support import needs_ros
 

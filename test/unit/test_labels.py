@@ -9,8 +9,8 @@ from PIL import Image
 from fieldbot_core.errors import InputError
 from fieldbot_core.pictures import write_picture
 from fieldbot_core.values import Boxes
-from fieldbot_perception.box_scores import FALSE_ALARM, NEITHER, judge
-from fieldbot_perception.datasets import read_box_set, read_mask_set
+from fieldbot_learn.box_scores import FALSE_ALARM, NEITHER, judge
+from fieldbot_learn.datasets import read_box_set, read_mask_set
 
 from support import DATA, needs_data
 

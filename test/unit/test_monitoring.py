@@ -6,9 +6,9 @@ import pytest
 from fieldbot_core.config import as_parameters
 from fieldbot_core.errors import InputError
 from fieldbot_core.values import Boxes
-from fieldbot_nav.monitoring.journal import Journal
-from fieldbot_nav.monitoring.line import Line
-from fieldbot_nav.monitoring.site import SiteWatch
+from fieldbot_watch.journal import Journal
+from fieldbot_watch.line import Line
+from fieldbot_watch.site import SiteWatch
 
 from support import settings
 

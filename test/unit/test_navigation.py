@@ -12,11 +12,11 @@ from fieldbot_core.errors import InputError
 from fieldbot_core.poses import Pose, PoseHistory
 from fieldbot_core.settings import Mount
 from fieldbot_core.values import Drive, Mask
-from fieldbot_nav.navigator import LANE_LOST, NO_ODOMETRY, Navigator
+from fieldbot_nav.lanes.navigator import LANE_LOST, NO_ODOMETRY, Navigator
+from fieldbot_nav.lanes.steering import ROW_END
 from fieldbot_nav.safety.gate import NAVIGATION, SafetyGate
-from fieldbot_nav.steering import ROW_END
-from fieldbot_tools.sim.field import Layout
-from fieldbot_tools.sim.vehicle import Vehicle
+from fieldbot_sim.field import Layout
+from fieldbot_sim.vehicle import Vehicle
 
 from support import FRONT, SPACING_M, settings, true_mask
 

@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 from fieldbot_core.values import PickTarget, Trajectory, Valves
 from fieldbot_nav.pickup.gantry_motion import move
 from fieldbot_nav.pickup.store import query
+from fieldbot_sim.litter import scatter
+from fieldbot_sim.pick_judge import PickJudge
 from fieldbot_tools.bench.exact_drive import ExactDrive
-from fieldbot_tools.sim.litter import scatter
-from fieldbot_tools.sim.pick_judge import PickJudge
 
 from support import settings
 

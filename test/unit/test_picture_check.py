@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from fieldbot_core.picture_check import PictureCheck
 from fieldbot_core.stages import Pace
 from fieldbot_core.values import Picture
+from fieldbot_perception.picture_check import PictureCheck
 
 
 def noise(seed, size=(48, 64), low=0, high=256):

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from fieldbot_core.values import Boxes
-from fieldbot_perception.box_scores import coco_ap, counts_at, paper_rule
+from fieldbot_learn.box_scores import coco_ap, counts_at, paper_rule
+from fieldbot_learn.datasets import IGNORED, BoxSample
+from fieldbot_learn.road_scores import confusion, mean_iou
 from fieldbot_perception.bundle import Thresholds
-from fieldbot_perception.datasets import IGNORED, BoxSample
-from fieldbot_perception.road_scores import confusion, mean_iou
 from fieldbot_perception.suppression import suppress
 
 

@@ -4,9 +4,9 @@ import pytest
 
 from fieldbot_core.config import as_parameters, load_settings, save_settings
 from fieldbot_core.errors import InputError
-from fieldbot_core.ros.dds import profile_environment
 from fieldbot_core.schema import fields, parse_assignments
 from fieldbot_core.settings import Settings
+from fieldbot_machine.ros.dds import profile_environment
 
 from support import FRONT_MOUNT, ROOT, settings
 

@@ -15,21 +15,21 @@ from torch.utils.data import default_collate
 
 from fieldbot_core.errors import InputError
 from fieldbot_core.pictures import write_picture
+from fieldbot_learn.generated.pasted_pictures import canopy_picture
+from fieldbot_learn.generated.road_pictures import road_picture
+from fieldbot_learn.networks.backbones import BACKBONES
+from fieldbot_learn.networks.building import build_network
+from fieldbot_learn.networks.road import ROAD_NETWORKS
+from fieldbot_learn.papers.faster_rcnn import FasterRcnn
+from fieldbot_learn.training import quantising
+from fieldbot_learn.training.loop import LAST, normalised
+from fieldbot_learn.training.recipe import Source, load_recipe, recipe_names
+from fieldbot_learn.training.road_task import road_loss
+from fieldbot_learn.training.sources import BoxSources, MaskSources
+from fieldbot_learn.training.tasks import make_task
 from fieldbot_perception.backends.onnx_runtime import OnnxRuntime
 from fieldbot_perception.bundle import Normalisation, load_bundle
-from fieldbot_perception.models.backbones import BACKBONES
-from fieldbot_perception.models.building import build_network
-from fieldbot_perception.models.faster_rcnn import FasterRcnn
-from fieldbot_perception.models.road import ROAD_NETWORKS
-from fieldbot_perception.training import quantising
-from fieldbot_perception.training.loop import LAST, normalised
-from fieldbot_perception.training.recipe import Source, load_recipe, recipe_names
-from fieldbot_perception.training.road_task import road_loss
-from fieldbot_perception.training.sources import BoxSources, MaskSources
-from fieldbot_perception.training.tasks import make_task
 from fieldbot_tools import training
-from fieldbot_tools.sim.pasted_pictures import canopy_picture
-from fieldbot_tools.sim.road_pictures import road_picture
 
 from support import as_options, needs_data, rows
 
@@ -217,8 +217,8 @@ def test_workers_make_the_same_pictures_as_one_process(stripes, tmp_path):
     """In a process of its own: this one has too many threads to be forked."""
     program = """
 import pathlib, sys
-from fieldbot_perception.training.recipe import Source, load_recipe
-from fieldbot_tools.sim.generated import write_generated_sets
+from fieldbot_learn.training.recipe import Source, load_recipe
+from fieldbot_learn.generated.sets import write_generated_sets
 recipe = load_recipe("film", {"train": [Source(path=sys.argv[1], generate=3)], "test": []})
 for workers in (0, 1):
     write_generated_sets(recipe, pathlib.Path(sys.argv[2], str(workers)), workers)

@@ -1,0 +1,1 @@
+"""Labels, data sets, generated pictures, networks and training."""

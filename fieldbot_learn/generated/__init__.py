@@ -1,0 +1,1 @@
+"""Training pictures that are rendered or composed."""

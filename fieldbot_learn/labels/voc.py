@@ -1,0 +1,76 @@
+"""Pascal VOC's XML, as LabelImg saves it."""
+
+from pathlib import Path
+from xml.etree import ElementTree
+
+import numpy as np
+
+from fieldbot_core.errors import InputError
+from fieldbot_core.schema import read_text
+from fieldbot_learn.labels.annotation import Annotation, Shape, upright_annotation
+from fieldbot_learn.labels.files import MAX_LABEL_BYTES, Files, check_size, fold, split_of
+
+_CORNERS = ("xmin", "ymin", "xmax", "ymax")
+
+
+def read_voc(files: Files) -> list[Annotation]:
+    splits = {
+        fold(name.strip()): listing.stem
+        for listing in files.ending(".txt")
+        if listing.parent.name == "Main" and listing.stem in ("train", "val", "test")
+        for name in read_text(listing, MAX_LABEL_BYTES).splitlines()
+    }
+    annotations = []
+    for file in files.ending(".xml"):
+        check_size(file)
+        try:
+            root = ElementTree.parse(file).getroot()
+        except (ElementTree.ParseError, ValueError, LookupError) as error:
+            raise InputError(f"{file} is not valid XML in UTF-8: {error}") from error
+        if root.tag == "annotations":
+            raise InputError(f"{file} is in CVAT's own format; export the task as COCO 1.0")
+        if root.tag == "annotation":
+            annotations.append(
+                _annotation(root, file, files, splits.get(fold(file.stem)) or split_of(file, files.root))
+            )
+    return annotations
+
+
+def write_voc(annotation: Annotation) -> None:
+    root = ElementTree.Element("annotation")
+    _add(root, filename=annotation.picture.name)
+    _add(ElementTree.SubElement(root, "size"), width=annotation.size[0], height=annotation.size[1], depth=3)
+    for shape in annotation.shapes:
+        item = ElementTree.SubElement(root, "object")
+        _add(item, name=shape.label, difficult=int(shape.ignored))
+        _add(ElementTree.SubElement(item, "bndbox"), **dict(zip(_CORNERS, map(round, shape.corners), strict=True)))
+    ElementTree.ElementTree(root).write(annotation.picture.with_suffix(".xml"), "utf-8")
+
+
+def _add(parent: ElementTree.Element, **values: object) -> None:
+    for tag, value in values.items():
+        ElementTree.SubElement(parent, tag).text = str(value)
+
+
+def _annotation(root: ElementTree.Element, file: Path, files: Files, split: str | None) -> Annotation:
+    """A picture of the file's own name comes first: renaming the pair leaves `filename` behind."""
+    picture = files.picture_named(file.name, file) or files.picture_named(root.findtext("filename", "").strip(), file)
+    if picture is None:
+        raise InputError(f"{file} has no picture of the same name below {files.root}")
+    shapes = []
+    for item in root.findall("object"):
+        if not (label := item.findtext("name", "").strip()):
+            raise InputError(f"{file} has an object without a name")
+        points = np.array([_number(item, f"bndbox/{corner}", file) for corner in _CORNERS]).reshape(2, 2)
+        shapes.append(Shape(label, points, ignored=item.findtext("difficult", "").strip() == "1"))
+    width, height = (
+        round(_number(root, tag, file)) if root.findtext(tag) else 0 for tag in ("size/width", "size/height")
+    )
+    return upright_annotation(picture, (width, height), shapes, file, split)
+
+
+def _number(element: ElementTree.Element, tag: str, file: Path) -> float:
+    try:
+        return float(np.asarray_chkfinite(float(element.findtext(tag, ""))))
+    except ValueError as error:
+        raise InputError(f"{file}: {tag} is {element.findtext(tag)!r}, not a number") from error

@@ -1,0 +1,48 @@
+"""Scores of a road model on labelled pictures."""
+
+from collections.abc import Iterable
+
+import cv2
+import numpy as np
+
+from fieldbot_core.errors import InputError
+from fieldbot_core.values import Flags, Floats, Picture, Pixels
+from fieldbot_learn.datasets import ROAD, UNKNOWN, MaskSample
+from fieldbot_perception.segmenter import Segmenter
+
+SHEARS = (-0.3, -0.15, 0.15, 0.3)
+"""How far the bottom edge moves sideways, in picture widths. Each picture takes the next in turn."""
+
+
+def confusion(predicted: Flags, truth: Pixels) -> Floats:
+    """Pixel counts by [true class, predicted class], without the unknown ones."""
+    known = truth != UNKNOWN
+    return np.bincount(2 * (truth[known] == ROAD) + predicted[known], minlength=4).reshape(2, 2)
+
+
+def mean_iou(counts: Floats) -> float:
+    """Over road and not road; a class that is neither present nor predicted is left out."""
+    if not counts.any():
+        raise InputError("the masks hold no labelled pixel: all are 128 (unknown)")
+    union = counts.sum(0) + counts.sum(1) - counts.diagonal()
+    return float(np.mean(counts.diagonal()[union > 0] / union[union > 0]))
+
+
+def sheared(pixels: Pixels, mask: Pixels, shear: float) -> tuple[Pixels, Pixels]:
+    """As if the camera had moved sideways. What comes into view is mirrored, and unknown."""
+    height, width = mask.shape
+    matrix, size = np.array([[1, shear * width / height, 0], [0, 1, 0]]), (width, height)
+    return (
+        cv2.warpAffine(pixels, matrix, size, borderMode=cv2.BORDER_REFLECT),
+        cv2.warpAffine(mask, matrix, size, flags=cv2.INTER_NEAREST, borderValue=(UNKNOWN,)),
+    )
+
+
+def score_road(segmenter: Segmenter, samples: Iterable[MaskSample]) -> dict[str, float]:
+    """Mean IoU over all pixels, at the labels' resolution."""
+    plain, moved = np.zeros((2, 2, 2), int)
+    for index, sample in enumerate(samples):
+        labelled = sample.read()
+        for counts, (pixels, mask) in ((plain, labelled), (moved, sheared(*labelled, SHEARS[index % len(SHEARS)]))):
+            counts += confusion(segmenter.road_pixels(Picture(0, pixels)), mask)
+    return {"mean_iou": mean_iou(plain), "mean_iou_sheared": mean_iou(moved)}

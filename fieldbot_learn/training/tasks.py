@@ -1,0 +1,34 @@
+"""Which task trains a recipe."""
+
+from pathlib import Path
+
+import torch
+
+from fieldbot_learn.networks.building import load_weights
+from fieldbot_learn.training.faster_rcnn_task import FasterRcnnTask
+from fieldbot_learn.training.loop import LAST
+from fieldbot_learn.training.recipe import Recipe
+from fieldbot_learn.training.road_task import RoadTask
+from fieldbot_learn.training.small_detector_task import SmallDetectorTask
+from fieldbot_learn.training.task import TrainingTask
+from fieldbot_learn.training.whole_picture_task import WholePictureTask
+from fieldbot_perception.bundle import load_bundle
+
+
+def make_task(recipe: Recipe, run: Path) -> TrainingTask:
+    torch.manual_seed(recipe.seed)
+    task = _new_task(recipe, run)
+    if recipe.start_from:
+        bundle = load_bundle(recipe.start_from, recipe.task)
+        if not (run / LAST).exists():  # A shipped model may have changed since the run began.
+            load_weights(task.deployed(), bundle)
+        task.provenance[:0] = [source for source in bundle.manifest.training_data if source not in task.provenance]
+    return task
+
+
+def _new_task(recipe: Recipe, run: Path) -> TrainingTask:
+    if recipe.task == "road":
+        return RoadTask(recipe, run)
+    if recipe.network == "small":
+        return SmallDetectorTask(recipe, run)
+    return FasterRcnnTask(recipe, run) if recipe.network == "faster-rcnn" else WholePictureTask(recipe, run)

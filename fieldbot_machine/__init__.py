@@ -1,0 +1,1 @@
+"""What runs on a machine: the profiles, their stages, the two runners and the edge to ROS 2."""

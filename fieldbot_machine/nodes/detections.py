@@ -1,0 +1,27 @@
+"""Boxes as vision_msgs, which only a ROS installation has."""
+
+from collections.abc import Sequence
+from importlib.util import find_spec
+from typing import Any
+
+from fieldbot_core.values import Boxes
+from fieldbot_machine.ros.outgoing import Fields
+
+TYPE = "vision_msgs/msg/Detection2DArray"
+AVAILABLE = find_spec("vision_msgs") is not None
+
+
+def detections(header: Any, boxes: Boxes, classes: Sequence[str]) -> Fields:
+    found = [
+        {
+            "header": header,
+            "bbox": {
+                "center": {"position": {"x": (x1 + x2) / 2, "y": (y1 + y2) / 2}},
+                "size_x": x2 - x1,
+                "size_y": y2 - y1,
+            },
+            "results": [{"hypothesis": {"class_id": classes[class_id], "score": float(score)}}],
+        }
+        for (x1, y1, x2, y2), score, class_id in zip(boxes.corners.tolist(), boxes.scores, boxes.class_ids, strict=True)
+    ]
+    return {"header": header, "detections": found}

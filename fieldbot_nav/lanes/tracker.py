@@ -1,0 +1,130 @@
+"""Follows one lane from frame to frame: a Kalman filter on offset, slope and curvature in `base_link`.
+
+A fourth state is the sideways slip that odometry does not see, as on a slope.
+"""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from fieldbot_core.poses import Pose, turn_between
+from fieldbot_core.settings import LaneSettings
+from fieldbot_core.values import Floats, Lane
+from fieldbot_nav.lanes.fit import RoadFit
+
+_FIRST_SPREAD = np.array([10.0, 1.0, 0.0015, 0.007])
+"""Rows are taken as nearly straight at first: a bend, carried back to the axle, would magnify one picture's noise."""
+_DRIFT_PER_M = np.array([0.008, 0.004, 0.007, 0.001])
+_DRIFT_PER_S = np.array([0.004, 0.0015, 0.0, 0.0])
+_DRIFT_PER_S_WITHOUT_ODOMETRY = np.array([0.12, 0.06, 0.004, 0.0])
+_DISTRUST = np.array([1.4, 0.4, 4.5])
+"""A fit cannot see the camera's rolling in its y, nor the mask's own bend in its curvature. It underrates its slope."""
+_BIAS_SHARE, _LARGEST_BIAS = 0.8, 0.008
+_MAX_JUMP = 0.3
+"""A fit further from the tracked lane than this many spacings might be of the next lane."""
+_MAX_SWING = 0.2
+_FRESH_VIEW_M = 0.15
+
+
+def moved(lane: Lane, start: Pose, end: Pose) -> Lane:
+    """The lane that was seen from `start`, as seen from `end`."""
+    ahead_m, aside_m = start.to_base(np.array([end.x_m, end.y_m]))
+    direction = math.atan(math.tan(lane.heading_rad) + lane.curvature_per_m * ahead_m)
+    heading = direction - turn_between(start, end)
+    shift = np.vstack([_shift(ahead_m), [0, 0, 0, 1]])
+    shift[0, 3] = -ahead_m
+    drift = _DRIFT_PER_M**2 * abs(ahead_m) + _DRIFT_PER_S**2 * abs(end.stamp_s - start.stamp_s)
+    return replace(
+        lane,
+        stamp_s=end.stamp_s,
+        offset_m=float(lane.y_at(ahead_m) - aside_m - lane.slip * ahead_m) * math.cos(direction) / math.cos(heading),
+        heading_rad=heading,
+        covariance=shift @ lane.covariance @ shift.T + np.diag(drift),
+        seen_to_m=lane.seen_to_m - float(ahead_m),
+    )
+
+
+class LaneTracker:
+    def __init__(self, settings: LaneSettings) -> None:
+        self._settings = settings
+        self._lane: Lane | None = None
+        self._pose: Pose | None = None
+        self._seen_s = 0.0
+        self._blind_m = self._fit_x_m = 0.0
+        self.measured = False
+        """The last picture showed the lane; otherwise it was carried on by odometry."""
+        self.at_row_end = False
+        """When the lane was last seen, its end was in view."""
+
+    def update(self, stamp_s: float, fit: RoadFit | None, pose: Pose | None) -> Lane | None:
+        """A lane that is lost gives None at least once before another is taken up."""
+        tracked, has_odometry = self._lane, bool(pose and self._pose)
+        expected = self._predict(tracked, stamp_s, pose) if tracked else None
+        self._pose = pose
+        if tracked and (stamp_s < tracked.stamp_s or (expected and abs(expected.heading_rad) > 1)):
+            self._lane, self.measured = None, False
+            return None
+        corrected = self._correct(expected, fit, stamp_s) if fit else None
+        self.measured = corrected is not None
+        if fit and corrected:
+            self._lane, self._seen_s, self._blind_m, self.at_row_end = corrected, stamp_s, 0.0, corrected.ends
+            self._fit_x_m = fit.x_m
+            return _unbiased(corrected, fit.x_m)
+        blind = self._blind_m > self._settings.max_blind_m or stamp_s - self._seen_s > self._settings.max_blind_s
+        self._lane = None if blind else expected
+        return _unbiased(self._lane, self._fit_x_m) if self._lane and has_odometry else None
+
+    def _predict(self, lane: Lane, stamp_s: float, pose: Pose | None) -> Lane:
+        if pose and self._pose:
+            self._blind_m += math.hypot(pose.x_m - self._pose.x_m, pose.y_m - self._pose.y_m)
+            return moved(lane, self._pose, pose)
+        drift = _DRIFT_PER_S_WITHOUT_ODOMETRY**2 * abs(stamp_s - lane.stamp_s)
+        return replace(lane, stamp_s=stamp_s, covariance=lane.covariance + np.diag(drift))
+
+    def _correct(self, expected: Lane | None, fit: RoadFit, stamp_s: float) -> Lane | None:
+        to_fit = _shift(fit.x_m)
+        half = 0.5 if self._settings.follow == "row" else 0.0
+        if expected:
+            state = np.array(
+                [expected.offset_m, math.tan(expected.heading_rad), expected.curvature_per_m, expected.slip]
+            )
+            covariance = expected.covariance
+        else:  # The nearest lane is the one that passes closest to the rear axle.
+            state, covariance = np.array([0, fit.line[1], 0, 0]), np.diag(_FIRST_SPREAD**2)
+        predicted = to_fit @ state
+        road = round((predicted[0] - fit.line[0]) / fit.spacing_m - half) + half
+        surprise = fit.line + np.array([road * fit.spacing_m, 0, 0]) - predicted
+        seen_to_m, ends = fit.extent(road)
+        if expected and (
+            abs(surprise[0]) > _MAX_JUMP * fit.spacing_m or abs(surprise[1]) > _MAX_SWING or not seen_to_m
+        ):
+            return None
+        if not expected and not fit.is_convincing(road):
+            return None
+        noise = fit.covariance * np.outer(_DISTRUST, _DISTRUST)
+        if expected and self._pose:
+            # From one spot, every picture shows the same slight bend of the same plants, which must not add up.
+            repeats = _FRESH_VIEW_M / max(self._blind_m, _FRESH_VIEW_M / 1000)
+            noise = noise + np.outer(noise[2], noise[2]) / noise[2, 2] * max(repeats - 1, 0)
+        gain = covariance @ to_fit.T @ np.linalg.inv(to_fit @ covariance @ to_fit.T + noise)
+        offset, slope, curvature, slip = (state + gain @ surprise).tolist()
+        keep = np.eye(4) - gain @ to_fit
+        covariance = keep @ covariance @ keep.T + gain @ noise @ gain.T
+        return Lane(stamp_s, offset, math.atan(slope), curvature, covariance, seen_to_m, ends, slip)
+
+
+def _unbiased(lane: Lane, x_m: float) -> Lane:
+    """Each field's masks lean a little, which looks like slip and turns the lane about `x_m`, where it is measured.
+
+    Nothing tells the two apart but their size: a small slip is mostly such a lean, and a large one is real.
+    """
+    bias = _BIAS_SHARE * lane.slip * math.exp(-((lane.slip / _LARGEST_BIAS) ** 2))
+    return replace(
+        lane, offset_m=lane.offset_m + bias * x_m, heading_rad=lane.heading_rad - bias, slip=lane.slip - bias
+    )
+
+
+def _shift(x_m: float) -> Floats:
+    """Takes the state to y, slope and curvature at `x_m`."""
+    return np.array([[1, x_m, x_m**2 / 2, 0], [0, 1, x_m, 0], [0, 0, 1, 0]])

@@ -1,0 +1,165 @@
+"""Draws a field as a camera sees it: textured ground, shadows, then plants from far to near."""
+
+import math
+from collections.abc import Callable
+from functools import lru_cache, partial
+
+import cv2
+import numpy as np
+
+from fieldbot_core.camera import Camera
+from fieldbot_core.poses import Pose
+from fieldbot_core.values import Floats, Pixels
+from fieldbot_sim.field import COLOUR, END, PATCH_M, RANK, START, WIDTH, Layout, grow_patch
+from fieldbot_sim.looks import Look
+from fieldbot_sim.soil import noise, soil_tile
+
+PLANT_RANGE_M = 16.0
+"""Beyond this, rows are stripes of colour on the ground."""
+_FULL_DETAIL_M = 4.0
+_TILE_M = 3.0
+_SHIFT = 3
+"""Strokes are placed to an eighth of a pixel."""
+Draw = Callable[[Pixels], None]
+
+
+class Renderer:
+    def __init__(self, camera: Camera, layout: Layout, look: Look, seed: int, tile: Pixels | None = None) -> None:
+        """`tile` is a photo of soil to use in place of a generated one."""
+        rng = np.random.default_rng(seed)
+        self._camera, self._layout, self._look = camera, layout, look
+        self.tile = soil_tile(rng, look) if tile is None else tile
+        self._blotches = 1 + noise(rng, 128, 16) * rng.uniform(0.02, 0.14)
+        self._profile = _soil_profile(rng, look)
+        self._patch = lru_cache(maxsize=1024)(partial(grow_patch, layout, look, seed))
+
+        grid = np.stack(np.meshgrid(np.arange(camera.lens.width), np.arange(camera.lens.height)), axis=-1)
+        ground = camera.to_ground(grid)
+        distance = np.linalg.norm(ground - camera.position[:2], axis=-1)
+        self.is_ground = distance < 250
+        self._ground = np.where(self.is_ground[..., None], ground, 0).astype(np.float32)
+        self.distance_m = np.where(self.is_ground, distance, 250).astype(np.float32)
+        sky = _sky(rng, look, camera.lens.rays(grid[::3, ::3]) @ camera.base_from_optical[:3, :3].T)
+        self._sky = cv2.resize(sky, camera.lens.size)
+        self._shade = noise(rng, 256, 7) + 0.3 * noise(rng, 256, 40)
+        self._in_reach = self._ground[::6, ::6][self.distance_m[::6, ::6] < PLANT_RANGE_M]
+
+    def ground_points(self, pose: Pose) -> Floats:
+        """The world position under each pixel."""
+        cos, sin = math.cos(pose.yaw_rad), math.sin(pose.yaw_rad)
+        return cv2.transform(self._ground, np.array([[cos, -sin, pose.x_m], [sin, cos, pose.y_m]]))
+
+    def render(
+        self, pose: Pose, draw_on_soil: Draw = lambda _: None, upright: tuple[float, Draw] | None = None
+    ) -> Pixels:
+        """`upright` is the x of something that stands among the plants, and how to draw it."""
+        strokes, world = self._strokes_near(pose), self.ground_points(pose)
+        picture = self._soil(world, self._shadows(strokes, pose))
+        cv2.copyTo(self._sky, (~self.is_ground).astype(np.uint8), picture)
+        draw_on_soil(picture)
+        if upright:
+            self._draw(picture, strokes[strokes[:, 0] > upright[0]], pose)
+            upright[1](picture)
+            strokes = strokes[strokes[:, 0] <= upright[0]]
+        self._draw(picture, strokes, pose)
+        if self._look.cast_shadow:
+            shaded = np.clip(_tiled(self._shade, world, 14.0) * 6, 0, 1) * self.is_ground
+            light = (1 - self._look.cast_shadow * shaded).astype(np.float32)
+            picture = cv2.multiply(picture, cv2.merge([light] * 3), dtype=cv2.CV_8U)
+        return cv2.GaussianBlur(picture, (3, 3), 0.6)
+
+    def _soil(self, world: Floats, shadows: Pixels) -> Pixels:
+        look = self._look
+        texture = _tiled(self.tile, world, _TILE_M)
+        # Fading to the mean stands in for a mipmap.
+        fade = np.clip(self.distance_m / (14 * self._camera.position[2]), 0, 0.9).astype(np.float32)
+        texture = cv2.blendLinear(texture, _plain(texture, cv2.mean(self.tile)[:3]), 1 - fade, fade)
+        across, planted = self._layout.across(world), self._layout.planted(world)
+        place = ((across - np.floor(across / 4) * 4) * 64).astype(np.uint8)
+        gain = np.where(planted, self._profile[0][place], self._profile[1][place])
+        gain *= _tiled(self._blotches, world, 25.0) * (1 - shadows * np.float32(look.shadow / 255))
+        soil = cv2.multiply(texture, cv2.merge([gain] * 3), dtype=cv2.CV_8U)
+        if look.crop == "bare":
+            return soil
+        half_width = (look.radius_m + 0.4 * look.height_m) / self._layout.spacing_m
+        on_row = planted & (np.abs(across - np.floor(across) - 0.5) < half_width)
+        density = min(0.9, 4 * look.leaves * look.leaf_m)
+        cover = (on_row * np.clip(self.distance_m / (0.4 * PLANT_RANGE_M) - 1.5, 0, 1) * density).astype(np.float32)
+        return cv2.blendLinear(soil, _plain(soil, (look.leaf_bgr * 0.9).tolist()), 1 - cover, cover)
+
+    def _strokes_near(self, pose: Pose) -> Floats:
+        """Strokes in view. Far patches give fewer and wider ones, which cover as much."""
+        eye = pose.to_odom(self._camera.position[:2])
+        seen = pose.to_odom(self._in_reach)
+        seen = np.concatenate([seen, (seen + eye) / 2])  # Tall plants lean into the picture from nearer by.
+        seen[:, 1] -= self._layout.centre_y(seen[:, 0])
+        cells = np.floor(seen / PATCH_M)
+        parts = [np.empty((0, RANK + 1), np.float32)]
+        for cell in np.unique(cells[:, 0] + 1j * cells[:, 1]):
+            x_m, y_m = (cell.real + 0.5) * PATCH_M, (cell.imag + 0.5) * PATCH_M
+            distance = math.hypot(x_m - eye[0], y_m + self._layout.centre_y(x_m) - eye[1])
+            strokes = self._patch((int(cell.real), int(cell.imag)))
+            share = min(1.0, max(_FULL_DETAIL_M / max(distance, 0.1), 0.3) ** 2 + 60 / (len(strokes) + 1))
+            strokes = strokes[: math.ceil(len(strokes) * share)].copy()
+            strokes[:, WIDTH] /= math.sqrt(share)
+            parts.append(strokes)
+        return np.concatenate(parts)
+
+    def _shadows(self, strokes: Floats, pose: Pose) -> Pixels:
+        fallen = strokes[::2].copy()
+        for point in (fallen[:, START], fallen[:, END]):
+            point[:, :2] += point[:, 2:] * self._look.sun_slant
+            point[:, 2] = 0
+        fallen[:, COLOUR] = 255
+        shadows = np.zeros(self.is_ground.shape, np.uint8)
+        self._draw(shadows, fallen, pose)
+        return cv2.blur(shadows, (3, 3))
+
+    def _draw(self, canvas: Pixels, strokes: Floats, pose: Pose) -> None:
+        camera = self._camera
+        ends = np.stack([strokes[:, START], strokes[:, END]], axis=1)
+        ends[..., :2] = pose.to_base(ends[..., :2].reshape(-1, 2)).reshape(-1, 2, 2)
+        depth = np.linalg.norm(ends[:, 0] - camera.position, axis=-1)
+        pixels = camera.to_pixels(ends)
+        width = strokes[:, WIDTH] * camera.lens.fx / depth
+        near_picture = np.abs(pixels / camera.lens.size - 0.5).max(axis=(1, 2)) < 0.65
+        # OpenCV draws no line under a pixel wide, so thinner ones are thinned out.
+        shown = np.flatnonzero(near_picture & (depth > 0.25) & (strokes[:, RANK] < width))
+        shown = shown[np.argsort(-depth[shown])]
+        # Flat lists: tens of thousands of small ones would keep the garbage collector busy.
+        x1, y1, x2, y2 = np.round(pixels[shown] * 2**_SHIFT).astype(int).reshape(-1, 4).T.tolist()
+        starts, tips = zip(x1, y1, strict=True), zip(x2, y2, strict=True)
+        colours = zip(*strokes[shown, COLOUR].T.tolist(), strict=True)
+        widths = np.maximum(width[shown] - 0.3, 1).astype(int).tolist()
+        for start, tip, colour, thickness in zip(starts, tips, colours, widths, strict=True):
+            cv2.line(canvas, start, tip, colour, thickness, cv2.LINE_8, _SHIFT)
+
+
+def _tiled(tile: Pixels, world: Floats, side_m: float) -> Pixels:
+    period = np.float32(2 * side_m)
+    place = (world - np.floor(world / period) * period) * np.float32(len(tile) / side_m)
+    return cv2.remap(tile, place[..., 0], place[..., 1], cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT)
+
+
+def _plain(like: Pixels, bgr: "cv2.typing.Scalar") -> Pixels:
+    return cv2.add(np.zeros_like(like), np.append(bgr, 0.0))
+
+
+def _soil_profile(rng: np.random.Generator, look: Look) -> Floats:
+    """Brightness across four row spacings, where planted and where not: the row's strip and tillage marks."""
+    across = np.arange(256) / 64
+    marks = sum(np.sin(math.tau * (across * waves / 4 + rng.uniform())) for waves in rng.integers(6, 26, 3))
+    tillage = 1 + look.furrow_gain * np.asarray(marks) / 2
+    strip = np.clip((look.strip_share / 2 - np.abs(across % 1 - 0.5)) * 25 + 0.5, 0, 1)
+    return np.array([(tillage * (1 - strip) + look.strip_gain * strip) / look.strip_gain**0.4, tillage], np.float32)
+
+
+def _sky(rng: np.random.Generator, look: Look, rays: Floats) -> Pixels:
+    """Clouds over a line of trees."""
+    rays = np.nan_to_num(rays)
+    clouds = cv2.resize(noise(rng, 64, 7), rays.shape[1::-1])[..., None] * rng.uniform(0, 25)
+    skyline = np.interp(rays[..., 1], np.linspace(-1, 1, 60), 0.12 * rng.uniform() * rng.uniform(size=60) ** 3)
+    trees = look.weed_bgr * rng.uniform(0.2, 0.6)
+    return np.asarray(
+        np.clip(np.where((rays[..., 2] < skyline)[..., None], trees, look.sky_bgr) + clouds, 0, 255), np.uint8
+    )
