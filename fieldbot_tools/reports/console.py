@@ -1,5 +1,6 @@
 """Figures in the terminal."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -9,21 +10,28 @@ from rich.table import Table
 
 from fieldbot_core.schema import flatten
 
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: object) -> str:
+    """Spells out control characters, with which a label or a file's name could command the terminal. Lines stay."""
+    return _CONTROLS.sub(lambda match: ascii(match[0])[1:-1], str(text))
+
 
 def print_figures(figures: dict[str, Any]) -> None:
-    flat = flatten(figures)
+    flat = {printable(name): value for name, value in flatten(figures).items()}
     width = max(map(len, flat), default=0)
     for name, value in flat.items():
-        print(f"{name:{width}}  {round(value, 4) if isinstance(value, float) else value}")
+        print(f"{name:{width}}  {round(value, 4) if isinstance(value, float) else printable(value)}")
 
 
 def print_summary(summary: dict[str, Any], folder: Path) -> None:
     print_figures({name: value for name, value in summary.items() if name not in ("notes", "format_version")})
-    print(*summary["notes"], f"Report: {folder / 'report.html'}", sep="\n", flush=True)
+    print(*map(printable, [*summary["notes"], f"Report: {folder / 'report.html'}"]), sep="\n", flush=True)
 
 
 def print_table(rows: Sequence[dict[str, Any]]) -> None:
-    table = Table(*rows[0], box=None)
+    table = Table(*map(printable, rows[0]), box=None)
     for row in rows:
-        table.add_row(*map(str, row.values()))
+        table.add_row(*map(printable, row.values()))
     Console(markup=False, emoji=False, width=200).print(table)
