@@ -27,6 +27,7 @@ setup(
     ],
     entry_points={"console_scripts": ["fieldbot = fieldbot_tools.cli.main:main"]},
     install_requires=[
+        "faster-coco-eval>=1.8",
         "jinja2>=3",
         "lz4>=4",
         "matplotlib>=3.7",
@@ -51,7 +52,6 @@ setup(
         "ros-wheels": ["ros-jazzy-rclpy", "ros-jazzy-rmw-fastrtps-cpp", "ros-jazzy-common-interfaces"],
         "train": [
             "accelerate",
-            "faster-coco-eval",
             "onnx",
             "onnxscript",
             "safetensors",

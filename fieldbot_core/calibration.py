@@ -11,13 +11,20 @@ from fieldbot_core.errors import InputError
 from fieldbot_core.lens import Lens
 from fieldbot_core.schema import parse_yaml, read_text, write_tree
 
+# RealSense projects with both its variants of Brown and Conrady's model as OpenCV does, but for a tangential term's
+# product with a radial one, and its ROS driver calls them plumb_bob.
 _MODEL_NAMES = {
-    "radtan": "plumb_bob",
-    "none": "plumb_bob",
-    "": "plumb_bob",
-    "equi": "equidistant",
-    "fisheye": "equidistant",
+    "plumb_bob": ("", "none", "plumbbob", "radtan", "brownconrady", "inversebrownconrady", "modifiedbrownconrady"),
+    "rational_polynomial": ("rationalpolynomial", "radtan8", "thinprism", "tilted"),
+    "equidistant": ("equidistant", "equi", "fisheye", "kannalabrandt", "kannalabrandt4", "kb4"),
 }
+_USUAL_SIZES = (
+    *((320, 240), (424, 240), (640, 360), (640, 400), (640, 480), (752, 480), (800, 600), (848, 480), (960, 540)),
+    *((1024, 768), (1280, 720), (1280, 800), (1280, 960), (1280, 1024), (1440, 1080), (1600, 1200), (1920, 1080)),
+    *((1920, 1200), (2048, 1536), (2560, 1440), (2592, 1944), (3840, 2160)),
+)
+_ODD_OFFSET, _MAX_OFFSET = 0.09, 0.16
+"""Of the optical centre from the picture's middle, as a share of the side. A poor calibration can be 0.15 off."""
 _MATRIX_KEYS = ("cameramatrix", "k", "intrinsicmatrix")
 _DISTORTION_KEYS = ("distortioncoefficients", "distcoeffs", "distcoeff", "d")
 
@@ -70,7 +77,23 @@ def write_calibration(lens: Lens, path: Path, name: str) -> None:
 def lens_from_matrix(size: tuple[int, int], matrix: Any, distortion: Any, model: str | None) -> Lens:
     fx, _, cx, _, fy, cy, *_ = np.asarray(matrix, float).reshape(9).tolist()
     coefficients = tuple(np.asarray(distortion, float).ravel().tolist())
-    return Lens(*size, fx, fy, cx, cy, coefficients, _MODEL_NAMES.get(model or "", model or ""))
+    spelling = re.sub(r"[\W_]", "", str(model or "").lower())
+    known = next((name for name, spellings in _MODEL_NAMES.items() if spelling in spellings), str(model))
+    lens = Lens(*size, fx, fy, cx, cy, coefficients, known)
+    _check_centre(lens)
+    return lens
+
+
+def _check_centre(lens: Lens) -> None:
+    """The optical centre is the only number that tells which size a calibration was made at."""
+    implied = 2 * np.array([lens.cx, lens.cy]) + 1
+    offset = np.abs(implied / lens.size - 1).max() / 2
+    is_usual = (np.abs(implied / _USUAL_SIZES - 1).max(axis=1) < 0.05).any()
+    if offset > (_ODD_OFFSET if is_usual else _MAX_OFFSET):
+        raise InputError(
+            f"it states {lens.width}x{lens.height}, but its centre ({lens.cx:.0f}, {lens.cy:.0f}) is that of a picture "
+            f"of about {implied[0]:.0f}x{implied[1]:.0f}; calibrate at the size that the camera sends"
+        )
 
 
 def _xml(text: str) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 import re
 import warnings
+from collections.abc import Iterable
 from pathlib import Path
 from typing import BinaryIO
 
@@ -12,8 +13,29 @@ from PIL import ExifTags, Image
 from fieldbot_core.errors import InputError
 from fieldbot_core.values import Pixels
 
-SUFFIXES = (".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp", ".pgm", ".ppm")
-MAX_PIXELS = 64_000_000
+SUFFIXES = (".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".bmp", ".tif", ".tiff", ".webp", ".pgm", ".ppm", ".pnm")
+_TO_CONVERT = (
+    *(".heic", ".heif", ".hif", ".avif", ".jxl", ".jp2", ".gif", ".tga", ".exr", ".psd"),
+    *(".dng", ".cr2", ".cr3", ".nef", ".arw", ".orf", ".raf", ".rw2"),
+)
+"""Pictures that Fieldbot does not read. They are listed like the others, so that whoever needs one names it."""
+MAX_PIXELS, MAX_SIDE_PX = 64_000_000, 16_000
+"""JPEG, and OpenCV's warps, end not far beyond that side."""
+
+
+def is_picture(file: Path) -> bool:
+    return file.suffix.lower() in SUFFIXES or needs_converting(file)
+
+
+def needs_converting(file: Path) -> bool:
+    return file.suffix.lower() in _TO_CONVERT
+
+
+def pictures_among(files: Iterable[Path]) -> list[Path]:
+    """A picture that needs converting is left out only where its converted copy lies beside it."""
+    found = [file for file in files if is_picture(file) and not file.name.startswith(".")]
+    readable = {file.with_suffix("") for file in found if not needs_converting(file)}
+    return [file for file in found if not (needs_converting(file) and readable & {file, file.with_suffix("")})]
 
 
 def list_pictures(path: Path) -> list[Path]:
@@ -22,8 +44,7 @@ def list_pictures(path: Path) -> list[Path]:
         return [path]
     if not path.is_dir():
         raise InputError(f"{path} does not exist")
-    found = [file for file in path.iterdir() if file.suffix.lower() in SUFFIXES and not file.name.startswith(".")]
-    if not found:
+    if not (found := pictures_among(path.iterdir())):
         raise InputError(f"{path} holds no pictures ({', '.join(SUFFIXES)})")
     return sorted(found, key=natural_order)
 
@@ -39,7 +60,9 @@ def read_picture(path: Path) -> Pixels:
 
 def picture_header(file: Path | BinaryIO, source: object = None) -> tuple[tuple[int, int], int]:
     """The upright width and height, and the EXIF orientation, without decoding."""
-    orientation = 1
+    orientation, source = 1, source or file
+    if isinstance(source, Path) and needs_converting(source):
+        raise InputError(f"{source} is {source.suffix[1:].upper()}, which Fieldbot does not read; convert it to JPEG")
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
@@ -50,10 +73,16 @@ def picture_header(file: Path | BinaryIO, source: object = None) -> tuple[tuple[
     except Image.DecompressionBombError:
         width = height = MAX_PIXELS
     except (OSError, ValueError) as error:
-        raise InputError(f"{source or file} is not a picture, or is damaged") from error
-    if width * height > MAX_PIXELS:
-        raise InputError(f"{source or file} is over the limit of {MAX_PIXELS // 10**6} megapixels; scale it down")
+        raise InputError(f"{source} is not a picture, or is damaged") from error
+    check_size((width, height), source)
     return (height, width) if orientation in (5, 6, 7, 8) else (width, height), orientation
+
+
+def check_size(size: tuple[int, int], source: object) -> None:
+    if size[0] * size[1] > MAX_PIXELS:
+        raise InputError(f"{source} is over the limit of {MAX_PIXELS // 10**6} megapixels; scale it down")
+    if max(size) > MAX_SIDE_PX:
+        raise InputError(f"{source} is {size[0]}x{size[1]}, over the limit of {MAX_SIDE_PX} a side; cut or scale it")
 
 
 def decode_picture(file: BinaryIO, source: object, flags: int = cv2.IMREAD_COLOR) -> Pixels:

@@ -1,7 +1,7 @@
 """Labelled pictures as a model sees them: masks for the road, boxes of its classes for a detector."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import cv2
@@ -9,11 +9,12 @@ import numpy as np
 
 from fieldbot_core.errors import InputError
 from fieldbot_core.pictures import list_pictures, read_picture
-from fieldbot_core.values import Floats, Pixels, box_outline
-from fieldbot_learn.labels.annotation import Annotation, Shape
+from fieldbot_core.values import Floats, Pixels
+from fieldbot_learn.labels.annotation import Annotation, Shape, objects
 from fieldbot_learn.labels.files import fold
 from fieldbot_learn.labels.labelme import embedded_picture
 from fieldbot_learn.labels.recognition import read_label_set
+from fieldbot_learn.labels.regions import fill
 
 ROAD, UNKNOWN = 255, 128
 IGNORED, _BACKGROUND = -1, -2
@@ -79,7 +80,7 @@ def has_test_part(folder: Path) -> bool:
 def read_mask_set(
     folder: Path, *, negative: bool = False, split: str | None = None, class_map: ClassMap | None = None
 ) -> list[MaskSample]:
-    """`images/` beside `masks/`, paired by name; or polygons labelled `road`. A negative set needs no labels."""
+    """`images/` beside `masks/`, paired by name; or shapes labelled `road`. A negative set needs no labels."""
     if negative:
         return [MaskSample(picture, ()) for picture in _pictures_of(folder)]
     if split and is_mask_folder(folder / split):
@@ -161,12 +162,11 @@ def _box_samples(
     """Boxes are cut to the picture. A point, or a box wholly outside, leaves nothing to learn or to find."""
     samples = []
     for annotation in annotations:
-        corners = np.clip(np.reshape([shape.corners for shape in annotation.shapes], (-1, 4)), 0, annotation.size * 2)
-        class_ids = np.array([_class_of(shape, ids) for shape in annotation.shapes], int)
+        shapes = objects(annotation.shapes)
+        corners = np.clip(np.reshape([shape.corners for shape in shapes], (-1, 4)), 0, annotation.size * 2)
+        class_ids = np.array([_class_of(shape, ids) for shape in shapes], int)
         kept = np.flatnonzero((class_ids != _BACKGROUND) & (corners[:, 2:] > corners[:, :2]).all(axis=1))
-        outlines = tuple(
-            annotation.shapes[index].points if annotation.shapes[index].is_outline else None for index in kept
-        )
+        outlines = tuple(shapes[index].outline for index in kept)
         samples.append(
             BoxSample(annotation.picture, corners[kept], class_ids[kept], outlines, unlabelled, annotation.size[1])
         )
@@ -175,6 +175,9 @@ def _box_samples(
 
 def _polygon_set(folder: Path, split: str | None, class_map: ClassMap) -> list[MaskSample]:
     labels, ids = read_label_set(folder), _ids(["road"], {"ignore": ["unknown"], **class_map})
+    if labels.format == "voc" and (masks := next(folder.glob("**/SegmentationClass"), None)):
+        raise InputError(f"{masks} holds VOC's colour masks, which Fieldbot does not read; export the labels as COCO")
+    labels = replace(labels, annotations=list(map(_without_crowds, labels.annotations)))
     _present(labels.annotations, ["road"], ids, folder)
     values = {0: ROAD, IGNORED: UNKNOWN, _BACKGROUND: 0}
     return [
@@ -183,10 +186,16 @@ def _polygon_set(folder: Path, split: str | None, class_map: ClassMap) -> list[M
     ]
 
 
+def _without_crowds(annotation: Annotation) -> Annotation:
+    """A mask counts no objects, so the outline of a crowd of roads is road."""
+    shapes = [replace(each, ignored=False) if each.is_outline or each.regions else each for each in annotation.shapes]
+    return replace(annotation, shapes=shapes)
+
+
 def _filled(shapes: Sequence[tuple[int, Shape]], size: tuple[int, ...]) -> Pixels:
     """Road first, so that anything else drawn on it shows."""
     mask = np.zeros(size, np.uint8)
     for value, shape in sorted(shapes, key=lambda pair: -pair[0]):
-        points = shape.points if shape.is_outline else box_outline(shape.corners)
-        cv2.fillPoly(mask, [np.round((points - 0.5) * 16).astype(np.int32)], (value,), shift=4)
+        for region in shape.area:
+            fill(mask, region, value)
     return mask

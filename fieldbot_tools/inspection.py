@@ -12,6 +12,7 @@ from fieldbot_core.pictures import picture_header
 from fieldbot_core.schema import read_text
 from fieldbot_core.settings import Settings
 from fieldbot_learn.datasets import is_mask_folder, read_mask_set
+from fieldbot_learn.labels.annotation import objects
 from fieldbot_learn.labels.files import MAX_LABEL_BYTES
 from fieldbot_learn.labels.recognition import NoLabelsError, read_label_set
 from fieldbot_machine.ros.topics import COMPRESSED, IMAGE
@@ -63,6 +64,7 @@ def _data_set(path: Path) -> dict[str, Any]:
         "images": len(labels.annotations),
         "boxes": counts.total(),
         "boxes_per_class": dict(sorted(counts.items())),
+        "objects": sum(len(objects(annotation.shapes)) for annotation in labels.annotations),
         "parts": dict(Counter(annotation.split for annotation in labels.annotations if annotation.split)),
         "pictures_without_labels": labels.unlabelled,
     }
@@ -104,4 +106,5 @@ def _bag(path: Path) -> dict[str, Any]:
 def _footage(path: Path) -> dict[str, Any]:
     recording = open_cameras(path, ["front"], "front", Settings())
     width, height = next(spread_pictures(recording, 1))[1].size
-    return {"kind": "pictures", "images": recording.frames, "boxes_per_class": {}, "width": width, "height": height}
+    found = {"kind": "pictures", "images": recording.frames, "boxes_per_class": {}, "width": width, "height": height}
+    return found | ({"notes": recording.notes} if recording.notes else {})

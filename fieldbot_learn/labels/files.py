@@ -7,7 +7,7 @@ from collections import defaultdict
 from pathlib import Path
 
 from fieldbot_core.errors import InputError
-from fieldbot_core.pictures import SUFFIXES, natural_order
+from fieldbot_core.pictures import natural_order, pictures_among
 
 MAX_FILES, MAX_LABEL_BYTES = 2_000_000, 500_000_000
 _SPLIT = re.compile(r"(?:^|[_. -])(train|val|test)(?:id|idation|ing)?[0-9]*(?:$|[_. -])")
@@ -16,6 +16,7 @@ _SPLIT = re.compile(r"(?:^|[_. -])(train|val|test)(?:id|idation|ing)?[0-9]*(?:$|
 class Files:
     def __init__(self, root: Path) -> None:
         self.root = root
+        self.pictures: list[Path] = []
         self._by_suffix: dict[str, list[Path]] = defaultdict(list)
         self._pictures: dict[str, list[Path]] = defaultdict(list)
         count, visited = 0, set()
@@ -28,15 +29,24 @@ class Files:
             )
             if (count := count + len(names)) > MAX_FILES:
                 raise InputError(f"{root} holds over {MAX_FILES:,} files; name the data set's own folder")
-            for file in sorted((Path(folder, name) for name in names if not name.startswith(".")), key=natural_order):
-                suffix = file.suffix.lower()
-                self._by_suffix["picture" if suffix in SUFFIXES else suffix].append(file)
+            files = sorted((Path(folder, name) for name in names if not name.startswith(".")), key=natural_order)
+            self.pictures += pictures_among(files)
+            for file in files:
+                self._by_suffix[file.suffix.lower()].append(file)
         for picture in self.pictures:
             self._pictures[fold(picture.stem)].append(picture)
 
-    @property
-    def pictures(self) -> list[Path]:
-        return self._by_suffix["picture"]
+    def pictures_below(self, folder: Path) -> list[Path]:
+        real = folder.resolve()
+        inside = {
+            parent
+            for parent in {picture.parent for picture in self.pictures}
+            if any(each.resolve() == real for each in (parent, *parent.parents) if each.is_relative_to(self.root))
+        }
+        return [picture for picture in self.pictures if picture.parent in inside]
+
+    def pictures_called(self, stem: str) -> list[Path]:
+        return self._pictures.get(fold(stem), [])
 
     def ending(self, *suffixes: str) -> list[Path]:
         return [file for suffix in suffixes for file in self._by_suffix[suffix]]
@@ -56,7 +66,8 @@ class Files:
                 len(set(picture.parent.parts) & set(source.parent.parts)),
             )
 
-        found = sorted(self._pictures.get(named.stem, []), key=closeness, reverse=True)
+        found = self.pictures_called(named.stem)
+        found = sorted(found, key=closeness, reverse=True) if len(found) > 1 else found
         if len(found) > 1 and closeness(found[0]) == closeness(found[1]):
             raise InputError(f"{source} may mean {found[0]} or {found[1]}; rename one of them")
         return found[0] if found else None
@@ -69,7 +80,8 @@ def fold(text: str) -> str:
 
 def split_of(file: Path, root: Path) -> str | None:
     """`train`, `val` or `test`, where a folder below the root is named so."""
-    return next(filter(None, map(split_named, file.relative_to(root).parts[:-1])), None)
+    folders = file.relative_to(root).parts[:-1] if file.is_relative_to(root) else ()
+    return next(filter(None, map(split_named, folders)), None)
 
 
 def split_named(name: str) -> str | None:

@@ -1,7 +1,7 @@
 """Finds out what kind of labels a folder holds, and reads them."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from fieldbot_core.errors import InputError
@@ -10,8 +10,9 @@ from fieldbot_learn.labels.coco import read_coco
 from fieldbot_learn.labels.files import Files
 from fieldbot_learn.labels.json_files import read_json
 from fieldbot_learn.labels.labelme import read_labelme
+from fieldbot_learn.labels.parts import read_parts
 from fieldbot_learn.labels.voc import read_voc
-from fieldbot_learn.labels.yolo import read_yolo
+from fieldbot_learn.labels.yolo import read_yolo, root_of
 
 
 class NoLabelsError(InputError):
@@ -44,6 +45,9 @@ def read_label_set(path: Path) -> LabelSet:
     if path.is_file() and path.suffix.lower() == ".json":
         files = Files(path.parent.parent if path.parent.name.lower() == "annotations" else path.parent)
         found = _read_json(files, [path])
+    elif path.is_file() and path.suffix.lower() in (".yaml", ".yml"):
+        files = Files(root_of(path))
+        found = {"yolo": read_yolo(files, path)}
     else:
         files = Files(path if path.is_dir() else path.parent)
         found = {"yolo": read_yolo(files)}
@@ -56,11 +60,15 @@ def read_label_set(path: Path) -> LabelSet:
         raise InputError(
             f"{path} holds both {kinds[0]} and {kinds[1]} labels; keep one kind, or name a COCO file or data.yaml"
         )
-    counts = Counter(annotation.picture for annotation in found[kinds[0]])
+    annotations = found[kinds[0]]
+    if kinds[0] in ("voc", "labelme"):
+        parts = read_parts(files)
+        annotations = [replace(each, split=parts.of(each.picture, each.split)) for each in annotations]
+    counts = Counter(annotation.picture for annotation in annotations)
     picture, times = counts.most_common(1)[0]
     if times > 1:
         raise InputError(f"{picture} is labelled {times} times below {path}; keep one label file, or name it")
-    return LabelSet(kinds[0], found[kinds[0]], len(set(files.pictures) - set(counts)))
+    return LabelSet(kinds[0], annotations, len(set(files.pictures) - set(counts)))
 
 
 def _read_json(files: Files, candidates: list[Path]) -> dict[str, list[Annotation]]:

@@ -1,25 +1,20 @@
 """Pascal VOC's XML, as LabelImg saves it."""
 
+from dataclasses import replace
 from pathlib import Path
 from xml.etree import ElementTree
 
 import numpy as np
 
 from fieldbot_core.errors import InputError
-from fieldbot_core.schema import read_text
-from fieldbot_learn.labels.annotation import Annotation, Shape, upright_annotation
-from fieldbot_learn.labels.files import MAX_LABEL_BYTES, Files, check_size, fold, split_of
+from fieldbot_core.values import Floats
+from fieldbot_learn.labels.annotation import Annotation, Shape, polygon_shape, upright_annotation
+from fieldbot_learn.labels.files import Files, check_size, split_of
 
 _CORNERS = ("xmin", "ymin", "xmax", "ymax")
 
 
 def read_voc(files: Files) -> list[Annotation]:
-    splits = {
-        fold(name.strip()): listing.stem
-        for listing in files.ending(".txt")
-        if listing.parent.name == "Main" and listing.stem in ("train", "val", "test")
-        for name in read_text(listing, MAX_LABEL_BYTES).splitlines()
-    }
     annotations = []
     for file in files.ending(".xml"):
         check_size(file)
@@ -30,9 +25,7 @@ def read_voc(files: Files) -> list[Annotation]:
         if root.tag == "annotations":
             raise InputError(f"{file} is in CVAT's own format; export the task as COCO 1.0")
         if root.tag == "annotation":
-            annotations.append(
-                _annotation(root, file, files, splits.get(fold(file.stem)) or split_of(file, files.root))
-            )
+            annotations.append(_annotation(root, file, files))
     return annotations
 
 
@@ -52,7 +45,7 @@ def _add(parent: ElementTree.Element, **values: object) -> None:
         ElementTree.SubElement(parent, tag).text = str(value)
 
 
-def _annotation(root: ElementTree.Element, file: Path, files: Files, split: str | None) -> Annotation:
+def _annotation(root: ElementTree.Element, file: Path, files: Files) -> Annotation:
     """A picture of the file's own name comes first: renaming the pair leaves `filename` behind."""
     picture = files.picture_named(file.name, file) or files.picture_named(root.findtext("filename", "").strip(), file)
     if picture is None:
@@ -61,12 +54,23 @@ def _annotation(root: ElementTree.Element, file: Path, files: Files, split: str 
     for item in root.findall("object"):
         if not (label := item.findtext("name", "").strip()):
             raise InputError(f"{file} has an object without a name")
-        points = np.array([_number(item, f"bndbox/{corner}", file) for corner in _CORNERS]).reshape(2, 2)
-        shapes.append(Shape(label, points, ignored=item.findtext("difficult", "").strip() == "1"))
+        if polygons := [points for each in item.findall("polygon") if len(points := _polygon(each, file)) > 2]:
+            shape = polygon_shape(label, polygons)
+        else:
+            shape = Shape(label, np.reshape([_number(item, f"bndbox/{corner}", file) for corner in _CORNERS], (2, 2)))
+        shapes.append(replace(shape, ignored=item.findtext("difficult", "").strip() == "1"))
     width, height = (
         round(_number(root, tag, file)) if root.findtext(tag) else 0 for tag in ("size/width", "size/height")
     )
-    return upright_annotation(picture, (width, height), shapes, file, split)
+    return upright_annotation(picture, (width, height), shapes, file, split_of(file, files.root))
+
+
+def _polygon(polygon: ElementTree.Element, file: Path) -> Floats:
+    """Roboflow writes `x1`, `y1`, `x2` and so on; others write a `pt` for each point."""
+    if points := polygon.findall("pt"):
+        return np.array([[_number(point, axis, file) for axis in "xy"] for point in points])
+    numbers = range(1, sum(child.tag.startswith("x") for child in polygon) + 1)
+    return np.array([[_number(polygon, f"{axis}{number}", file) for axis in "xy"] for number in numbers])
 
 
 def _number(element: ElementTree.Element, tag: str, file: Path) -> float:

@@ -12,9 +12,10 @@ import numpy as np
 from rosbags.image import image_to_cvimage
 
 from fieldbot_core.errors import InputError
-from fieldbot_core.pictures import MAX_PIXELS, decode_picture
+from fieldbot_core.pictures import MAX_PIXELS, MAX_SIDE_PX, decode_picture
 from fieldbot_core.values import Mask, Picture, Pixels
 from fieldbot_machine.ros.incoming import seconds
+from fieldbot_machine.ros.planar import PLANAR, planar_pixels
 
 Converter = Callable[[Any, str], Pixels]
 _CHANNELS = {"mono": 1, "bgr": 3, "rgb": 3, "bgra": 4, "rgba": 4} | {
@@ -22,7 +23,21 @@ _CHANNELS = {"mono": 1, "bgr": 3, "rgb": 3, "bgra": 4, "rgba": 4} | {
 }
 _PIXEL_BYTES = {f"{name}{bits}": count * bits // 8 for name, count in _CHANNELS.items() for bits in (8, 16)}
 _PIXEL_BYTES |= {"yuv422": 2, "yuv422_yuy2": 2}
-_ALIASES = {"8UC1": "mono8", "8UC3": "bgr8", "8UC4": "bgra8", "uyvy": "yuv422", "yuyv": "yuv422_yuy2"}
+_ALIASES = {
+    "8uc1": "mono8",
+    "8uc3": "bgr8",
+    "8uc4": "bgra8",
+    "16uc3": "bgr16",
+    "16uc4": "bgra16",
+    "y8": "mono8",
+    "uyvy": "yuv422",
+    "yuyv": "yuv422_yuy2",
+    "yuy2": "yuv422_yuy2",
+    "yuv420": "i420",
+    "yuv420p": "i420",
+}
+_JPEG = ("jpeg", "mjpeg", "mjpg")
+_VIDEO = ("h264", "h265", "hevc", "av1", "vp8", "vp9")
 
 
 @cache
@@ -44,7 +59,7 @@ def node_converter() -> Converter:
 
 def picture_from_message(message: Any, convert: Converter = image_to_cvimage) -> Picture:
     """From an Image or a CompressedImage."""
-    raw = _decompressed(message) if hasattr(message, "format") else _packed(message)
+    raw = _decompressed(message.data, message.format) if hasattr(message, "format") else _packed(message)
     return Picture(seconds(message.header.stamp), raw.data if raw.encoding == "bgr8" else convert(_flat(raw), "bgr8"))
 
 
@@ -56,14 +71,18 @@ def mask_from_message(message: Any) -> Mask:
 
 def _packed(message: Any) -> SimpleNamespace:
     """The pixels' bytes, checked and without the rows' padding, which rosbags-image would misread."""
-    encoding = _ALIASES.get(message.encoding, message.encoding)
-    if encoding not in _PIXEL_BYTES:
-        raise InputError(
-            f"encoding {message.encoding!r} is not a colour or grey picture; use one of {', '.join(_PIXEL_BYTES)}"
-        )
-    width, height, pixel_bytes = message.width, message.height, _PIXEL_BYTES[encoding]
-    if min(width, height) < 2 or width * height > MAX_PIXELS or (encoding.startswith("yuv") and width % 2):
+    encoding, width, height = _encoding(message.encoding), message.width, message.height
+    if encoding in _JPEG:
+        return _decompressed(message.data, encoding)
+    if encoding not in _PIXEL_BYTES and encoding not in PLANAR:
+        known = ", ".join([*_PIXEL_BYTES, *PLANAR])
+        raise InputError(f"encoding {message.encoding!r} is not a colour or grey picture; use one of {known}")
+    too_large = width * height > MAX_PIXELS or max(width, height) > MAX_SIDE_PX
+    if min(width, height) < 2 or too_large or (encoding.startswith("yuv") and width % 2):
         raise InputError(f"a {encoding} picture cannot be {width}x{height}")
+    if encoding in PLANAR:
+        return SimpleNamespace(encoding="bgr8", data=planar_pixels(message, encoding), is_bigendian=0)
+    pixel_bytes = _PIXEL_BYTES[encoding]
     if message.step < width * pixel_bytes or len(message.data) < message.step * height:
         raise InputError(
             f"a {width}x{height} {encoding} picture has step {message.step} and {len(message.data)} bytes: too few"
@@ -73,16 +92,24 @@ def _packed(message: Any) -> SimpleNamespace:
     return SimpleNamespace(encoding=encoding, data=data, is_bigendian=int(message.is_bigendian))
 
 
-def _decompressed(message: Any) -> SimpleNamespace:
-    original = message.format.partition(";")[0].strip()
-    if original in ("16UC1", "32FC1"):
-        raise InputError(f"format {message.format!r} is depth, not a picture")
+def _encoding(name: str) -> str:
+    return _ALIASES.get(name.lower(), name.lower())
+
+
+def _decompressed(data: Any, format_name: str) -> SimpleNamespace:
+    """compressed_image_transport writes `ORIGINAL; CODEC compressed TARGET`, and converts only if it names a target."""
+    original, _, method = (part.strip() for part in format_name.lower().partition(";"))
+    if original in ("16uc1", "32fc1"):
+        raise InputError(f"format {format_name!r} is depth, not a picture")
+    if original in _VIDEO:
+        raise InputError(f"format {format_name!r} is a video stream; have the camera send JPEG or raw pictures")
+    stored = method.partition("compressed")[2].strip() or (original if "compressed" in method else "")
     # The calibration is for the sensor's rows and columns, whatever an EXIF tag says.
     flags = cv2.IMREAD_ANYCOLOR | cv2.IMREAD_IGNORE_ORIENTATION
-    pixels = decode_picture(io.BytesIO(message.data), f"a compressed picture ({message.format})", flags)
+    pixels = decode_picture(io.BytesIO(data), f"a compressed picture ({format_name})", flags)
     if pixels.ndim == 3:
-        return SimpleNamespace(encoding="bgr8", data=pixels, is_bigendian=0)
-    mosaic = original.startswith("bayer") and original in _PIXEL_BYTES
+        return SimpleNamespace(encoding="rgb8" if stored.startswith("rgb") else "bgr8", data=pixels, is_bigendian=0)
+    mosaic = original.startswith("bayer") and original in _PIXEL_BYTES and not stored.startswith("mono")
     return SimpleNamespace(
         encoding=original.replace("16", "8") if mosaic else "mono8", data=pixels[..., None], is_bigendian=0
     )

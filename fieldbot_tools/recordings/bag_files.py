@@ -1,26 +1,33 @@
 """A bag's messages, from however many files it has and whatever state they are in."""
 
+import heapq
 import tempfile
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import zstandard
+from mcap.reader import SeekingReader
 from rosbags.highlevel import AnyReader
 from rosbags.rosbag2 import Reader
-from rosbags.typesys import Stores, get_typestore
+from rosbags.typesys import Stores
 
 from fieldbot_core.errors import InputError
 from fieldbot_core.pictures import natural_order
+from fieldbot_core.schema import read_tree
+from fieldbot_tools.recordings.channels import Channel, Raw, mcap_channel, standard_types
 from fieldbot_tools.recordings.salvage import salvage
 
 _ENDINGS = (".bag", ".bag.active", ".mcap", ".db3", ".mcap.zstd", ".db3.zstd")
-_typestore = cache(get_typestore)
+_JITTER_NS = 200_000_000
+"""By so much a recorder may write messages out of order."""
 Stored = tuple[str, float, Callable[[], Any]]
 """Topic, the time of arrival, and a function that gives the message."""
+Part = Callable[[Collection[str]], Iterator[Stored]]
+"""Gives one file's messages on those topics."""
 
 
 def is_bag(path: Path) -> bool:
@@ -28,41 +35,35 @@ def is_bag(path: Path) -> bool:
 
 
 class BagFiles:
+    """MCAP files go through MCAP's own library, since rosbags refuses one that holds anything but ROS 2's messages."""
+
     def __init__(self, path: Path) -> None:
         self.types: dict[str, str] = {}
         self.counts: Counter[str] = Counter()
         self.notes: list[str] = []
-        self._parts: list[tuple[Path, bool]] = []
-        """Each with whether it is whole."""
+        self._parts: list[tuple[str, Part]] = []
         self._scratch = tempfile.TemporaryDirectory(prefix="fieldbot-")
-        failure = self._add_whole(path) if (path / "metadata.yaml").exists() else "it has no bag files"
-        if failure:
-            for file in _files(path):
-                unpacked = self._unpacked(file)
-                if failure := self._add_whole(unpacked):
-                    self._add_salvaged(unpacked, file)
-            if not self._parts:
-                raise InputError(f"cannot read the bag {path}: {failure}")
-            if path.is_dir() and (path / "metadata.yaml").exists():
-                self.notes.append("metadata.yaml does not fit the bag's files, so they were read without it.")
+        files, has_metadata = _files(path), (path / "metadata.yaml").exists()
+        is_mcap = any(".mcap" in file.suffixes for file in files)
+        failure = self._add_indexed(path) if has_metadata and not is_mcap else "it has no bag files"
+        if not failure:
+            return
+        for file in files:
+            unpacked = self._unpacked(file)
+            if failure := self._add_indexed(unpacked):
+                self._add_scanned(unpacked, file)
+        if not self._parts:
+            raise InputError(f"cannot read the bag {path}: {failure}")
+        if has_metadata and not (is_mcap and _listed_files(path) == {file.name for file in files}):
+            self.notes.append("metadata.yaml does not fit the bag's files, so they were read without it.")
 
     def messages(self, topics: Collection[str]) -> Iterator[Stored]:
-        for part, whole in self._parts if set(topics) & set(self.counts) else ():
-            if not whole:
-                for topic, kind, received_ns, raw in salvage(part):
-                    if topic in topics:
-                        yield topic, received_ns * 1e-9, partial(_decoded, partial(_deserialise, part), raw, kind)
-                continue
+        for name, part in self._parts if set(topics) & set(self.counts) else ():
             try:
-                with _opened(part) as reader:
-                    wanted = [connection for connection in reader.connections if connection.topic in topics]
-                    for connection, received_ns, raw in reader.messages(wanted) if wanted else ():
-                        decode = partial(_decoded, reader.deserialize, raw, connection.msgtype)
-                        yield connection.topic, received_ns * 1e-9, decode
+                yield from part(set(topics) & set(self.counts))
             except Exception as error:  # A damaged file fails in the storage library, with that library's own errors.
-                if (
-                    note := f"{part.name} is damaged part of the way, and was read up to there: {error}"
-                ) not in self.notes:
+                note = f"{name} is damaged part of the way, and was read up to there: {error}"
+                if note not in self.notes:
                     self.notes.append(note)
 
     def first(self, topic: str) -> Any:
@@ -72,27 +73,38 @@ class BagFiles:
                 return decode()
         return None
 
-    def _add_whole(self, part: Path) -> str | None:
-        """Returns why it cannot be opened."""
+    def _add_indexed(self, path: Path) -> str | None:
+        """Returns why its index cannot be used."""
+        is_mcap = path.is_file() and path.suffix == ".mcap"
         try:
-            with _opened(part) as reader:
-                counts = [(each.topic, each.msgtype, each.msgcount) for each in reader.connections if each.msgcount]
+            counts = _mcap_counts(path) if is_mcap else _rosbag_counts(path)
         except Exception as error:  # As above.
             return str(error) or type(error).__name__
-        self._add(part, True, counts)
+        self._add(path, partial(_mcap_messages if is_mcap else _rosbag_messages, path), counts)
         return None
 
-    def _add_salvaged(self, part: Path, original: Path) -> None:
-        counts = Counter((topic, kind) for topic, kind, _, _ in salvage(part))
-        self.notes.append(f"{original.name} is cut short or damaged; {counts.total()} messages were recovered from it.")
-        if counts:
-            self._add(part, False, [(*key, count) for key, count in counts.items()])
+    def _add_scanned(self, path: Path, original: Path) -> None:
+        counts, latest_ns, in_order, is_whole = Counter[Channel](), 0, True, False
+        with suppress(Exception):  # As above.
+            for channel, received_ns, _ in salvage(path):
+                counts[channel] += 1
+                in_order, latest_ns = in_order and received_ns > latest_ns - _JITTER_NS, max(latest_ns, received_ns)
+            is_whole = path.suffix == ".mcap"  # The other formats are whole only with their index.
+        if not is_whole:
+            self.notes.append(
+                f"{original.name} is cut short or damaged; {counts.total()} messages were recovered from it."
+            )
+        if counts or is_whole:
+            self._add(path, partial(_scanned_messages if in_order else _merged_messages, path), counts)
 
-    def _add(self, part: Path, whole: bool, counts: list[tuple[str, str, int]]) -> None:
-        self._parts.append((part, whole))
-        for topic, kind, count in counts:
-            self.types[topic] = kind
-            self.counts[topic] += count
+    def _add(self, path: Path, part: Part, counts: Counter[Channel]) -> None:
+        """Where a topic has ROS's messages and others, the others are passed over."""
+        self._parts.append((path.name, part))
+        ros_topics = {channel.topic for channel in +counts if channel.is_ros}
+        for channel, count in (+counts).items():
+            if channel.is_ros or channel.topic not in ros_topics:
+                self.types[channel.topic] = channel.kind
+                self.counts[channel.topic] += count
 
     def _unpacked(self, file: Path) -> Path:
         if file.suffix != ".zstd":
@@ -110,19 +122,71 @@ def _files(path: Path) -> list[Path]:
     return [file for file in files if file.with_suffix("") not in files]
 
 
+def _listed_files(folder: Path) -> set[str]:
+    try:
+        names = read_tree(folder / "metadata.yaml")["rosbag2_bagfile_information"]["relative_file_paths"]
+        return {Path(name).name for name in names}
+    except (InputError, KeyError, TypeError):
+        return set()
+
+
 @contextmanager
 def _opened(path: Path) -> Iterator[AnyReader]:
-    reader = AnyReader([path], default_typestore=_typestore(Stores.ROS2_JAZZY))
+    reader = AnyReader([path], default_typestore=standard_types(Stores.ROS2_JAZZY))
     if path.is_dir():  # AnyReader goes by the name, and takes a ROS 2 folder called `x.bag` for a ROS 1 file.
         reader.is2, reader.readers = True, [Reader(path)]
     with reader:
         yield reader
 
 
-def _deserialise(file: Path, raw: bytes, kind: str) -> Any:
-    if file.suffix in (".bag", ".active"):
-        return _typestore(Stores.ROS1_NOETIC).deserialize_ros1(raw, kind)
-    return _typestore(Stores.ROS2_JAZZY).deserialize_cdr(raw, kind)
+def _rosbag_counts(path: Path) -> Counter[Channel]:
+    with _opened(path) as reader:
+        return sum(
+            (Counter({Channel(each.topic, each.msgtype): each.msgcount}) for each in reader.connections), Counter()
+        )
+
+
+def _rosbag_messages(path: Path, topics: Collection[str]) -> Iterator[Stored]:
+    with _opened(path) as reader:
+        wanted = [connection for connection in reader.connections if connection.topic in topics]
+        for connection, received_ns, raw in reader.messages(wanted) if wanted else ():
+            yield connection.topic, received_ns * 1e-9, partial(_decoded, reader.deserialize, raw, connection.msgtype)
+
+
+def _mcap_counts(file: Path) -> Counter[Channel]:
+    """Every part of an MCAP file's summary is optional."""
+    with file.open("rb") as stream:
+        summary = SeekingReader(stream).get_summary()
+    if not (summary and summary.chunk_indexes and summary.statistics and summary.statistics.channel_message_counts):
+        raise InputError("it has no index")
+    counts = Counter[Channel]()
+    for number, count in summary.statistics.channel_message_counts.items():
+        channel = summary.channels[number]
+        counts[mcap_channel(channel, summary.schemas[channel.schema_id] if channel.schema_id else None)] += count
+    return counts
+
+
+def _mcap_messages(file: Path, topics: Collection[str]) -> Iterator[Stored]:
+    with file.open("rb") as stream:
+        found = SeekingReader(stream).iter_messages(topics)
+        raws = ((mcap_channel(channel, schema), message.log_time, message.data) for schema, channel, message in found)
+        yield from _stored(raws, topics)
+
+
+def _scanned_messages(file: Path, topics: Collection[str]) -> Iterator[Stored]:
+    with suppress(Exception):  # Its damage has a note already.
+        yield from _stored(salvage(file), topics)
+
+
+def _merged_messages(file: Path, topics: Collection[str]) -> Iterator[Stored]:
+    """For a file that was written topic by topic."""
+    return iter(heapq.merge(*(_scanned_messages(file, [topic]) for topic in sorted(topics)), key=lambda each: each[1]))
+
+
+def _stored(raws: Iterator[Raw], topics: Collection[str]) -> Iterator[Stored]:
+    for channel, received_ns, raw in raws:
+        if channel.topic in topics and channel.is_ros:
+            yield channel.topic, received_ns * 1e-9, partial(_decoded, channel.deserialise, raw, channel.kind)
 
 
 def _decoded(deserialise: Callable[[bytes, str], Any], raw: bytes, kind: str) -> Any:

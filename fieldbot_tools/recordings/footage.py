@@ -6,7 +6,7 @@ from pathlib import Path
 import cv2
 
 from fieldbot_core.errors import InputError
-from fieldbot_core.pictures import SUFFIXES, list_pictures, read_picture
+from fieldbot_core.pictures import check_size, is_picture, list_pictures, needs_converting, read_picture
 from fieldbot_core.rig import Rig
 from fieldbot_core.settings import Settings
 from fieldbot_core.values import Frame, Picture
@@ -18,14 +18,17 @@ class Footage:
         self._camera, self._fps = camera, settings.replay.fps
         self.notes: list[str] = []
         self.rigs = {camera: Rig(camera, getattr(settings, camera))}
-        if path.is_dir() or path.suffix.lower() in SUFFIXES:
+        if path.is_dir() or is_picture(path):
             files = list_pictures(path)
             self.frames, self._events = len(files), self._pictures(files)
+            if unread := [file.name for file in files if needs_converting(file)]:
+                self.notes.append(f"Left out {len(unread)} pictures such as {unread[0]}; convert them to JPEG.")
         else:
             # With the scheme, FFmpeg takes a name with a colon for a file, not for an address.
             video = cv2.VideoCapture(f"file:{path.absolute()}", cv2.CAP_FFMPEG)
             if not video.isOpened():
                 raise InputError(f"{path} is not a bag, a folder of pictures, or a video that OpenCV can read")
+            check_size((int(video.get(cv2.CAP_PROP_FRAME_WIDTH)), int(video.get(cv2.CAP_PROP_FRAME_HEIGHT))), path)
             self.frames, self._events = max(int(video.get(cv2.CAP_PROP_FRAME_COUNT)), 0), self._frames(video, path)
 
     def events(self) -> Iterator[Event]:

@@ -5,10 +5,12 @@ import shutil
 
 import numpy as np
 import pytest
+from mcap.writer import CompressionType, IndexType, Writer
 from rosbags import rosbag1, rosbag2
-from rosbags.typesys import Stores, get_typestore
+from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
 from fieldbot_core.values import Frame
+from fieldbot_tools.recordings.bag_files import BagFiles
 from fieldbot_tools.recordings.opening import open_recording
 
 from support import FRONT_MOUNT, as_options, settings
@@ -80,6 +82,68 @@ def test_a_bag_cut_by_power_loss_gives_what_was_written_and_says_so(tmp_path, ki
     assert found == list(range(1, len(found) + 1))
     assert 20 <= len(found) <= 30
     assert f"{len(found)} messages were recovered" in notes[0]
+
+
+def write_mcap(file, profile, encoding, by_topic=False, **options):
+    """Three pictures and three custom messages, among channels of other kinds, of which one claims to be pictures."""
+    store = get_typestore(Stores.ROS1_NOETIC if encoding == "ros1" else Stores.ROS2_JAZZY)
+    store.register(get_types_from_msg("float64 depth_m", "farm/msg/Plough"))
+    serialise, rows = getattr(store, f"serialize_{encoding}"), []
+    with file.open("wb") as stream:
+        writer = Writer(stream, **options)
+        writer.start(profile)
+        for topic, kind in (("/camera/image_raw", IMAGE), ("/plough", "farm/msg/Plough")):
+            definition = store.generate_msgdef(kind, ros_version=1 if encoding == "ros1" else 2)[0].encode()
+            name, language = (kind.replace("/msg", ""), "ros1msg") if encoding == "ros1" else (kind, "ros2msg")
+            channel = writer.register_channel(topic, encoding, writer.register_schema(name, language, definition))
+            for number in (1, 2, 3):
+                stamp = store.types["builtin_interfaces/msg/Time"](number, 0)
+                header = store.types["std_msgs/msg/Header"](*[0] * (encoding == "ros1"), stamp, "eye")
+                fields = (header, 2, 2, "mono8", 0, 2, np.zeros(4, np.uint8)) if kind == IMAGE else (0.3,)
+                rows.append((number * 10**9 + channel, channel, bytes(serialise(store.types[kind](*fields), kind))))
+        for topic, other, schema in (
+            ("/weather", "json", writer.register_schema(IMAGE, "jsonschema", b"{}")),
+            ("/can", "protobuf", writer.register_schema("farm.Can", "protobuf", b"\xff\x00")),
+            ("/notes", "json", 0),
+            ("/odd", encoding, writer.register_schema("farm/msg/Odd", "ros2idl", b"not a definition")),
+        ):
+            rows.append((10**9, writer.register_channel(topic, other, schema), b"{}"))
+        for received_ns, channel, data in rows if by_topic else sorted(rows):
+            writer.add_message(channel, received_ns, data, received_ns)
+        writer.finish()
+
+
+NO_SUMMARY = dict.fromkeys(["repeat_channels", "repeat_schemas", "use_statistics", "use_summary_offsets"], False)
+
+
+@pytest.mark.parametrize(("profile", "encoding"), [("ros1", "ros1"), ("ros2", "cdr"), ("", "cdr"), ("", "ros1")])
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"compression": CompressionType.LZ4, "use_statistics": False},
+        {"repeat_channels": False},
+        {"repeat_schemas": False},
+        {"use_chunking": False, "by_topic": True},
+        {"index_types": IndexType.NONE} | NO_SUMMARY,
+    ],
+)
+def test_a_whole_mcap_file_of_any_kind_reads_whole_and_in_order(tmp_path, profile, encoding, options):
+    write_mcap(file := tmp_path / "drive.mcap", profile, encoding, **options)
+    assert stamps(file) == ([1, 2, 3], [])
+    files = BagFiles(file)
+    assert files.counts == {"/camera/image_raw": 3, "/plough": 3, "/weather": 1, "/can": 1, "/notes": 1, "/odd": 1}
+    assert [topic for topic, _, _ in files.messages(["/plough", "/camera/image_raw"])][1::2] == ["/plough"] * 3
+    assert files.first("/plough").depth_m == 0.3
+
+
+def test_a_split_bag_that_has_lost_a_file_says_so(tmp_path):
+    file = write_bag(tmp_path / "bag", "mcap", [1])
+    file.rename(file.with_stem("bag_1"))
+    assert stamps(tmp_path / "bag") == (
+        [1],
+        ["metadata.yaml does not fit the bag's files, so they were read without it."],
+    )
 
 
 def test_a_camera_that_was_not_recorded_is_left_out_and_named(tmp_path):

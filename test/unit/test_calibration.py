@@ -1,10 +1,12 @@
 import json
+from types import SimpleNamespace
 
 import pytest
 
 from fieldbot_core.calibration import read_calibration
 from fieldbot_core.errors import InputError
 from fieldbot_core.rig import Rig
+from fieldbot_machine.ros import incoming
 
 from support import DATA, FRONT, FRONT_MOUNT, needs_data, settings
 
@@ -43,6 +45,40 @@ def test_an_unusable_file_is_refused_with_the_cause(tmp_path, text, message):
     (tmp_path / "c.yaml").write_text(text)
     with pytest.raises(InputError, match=message):
         read_calibration(tmp_path / "c.yaml")
+
+
+def camera_info(size, made_at, model="plumb_bob", distortion=(), binning=0, window=(0, 0, 0, 0)):
+    matrix = [made_at[0], 0, made_at[0] / 2 + 3, 0, made_at[0], made_at[1] / 2 - 4, 0, 0, 1]
+    roi = SimpleNamespace(**dict(zip(("x_offset", "y_offset", "width", "height"), window, strict=True)))
+    fields = {"width": size[0], "height": size[1], "k": matrix, "d": distortion, "distortion_model": model}
+    return SimpleNamespace(**fields, binning_x=binning, binning_y=binning, roi=roi)
+
+
+@pytest.mark.parametrize(
+    ("name", "model"),
+    [("Inverse Brown Conrady", "plumb_bob"), ("Brown Conrady", "plumb_bob"), ("Kannala Brandt4", "equidistant")],
+)
+def test_realsenses_names_of_lens_models_are_known(name, model):
+    lens = incoming.lens(camera_info((640, 480), (640, 480), name, (-0.05, 0.06, 0.001, 0.002, 0)))
+    assert (lens.model, lens.distortion[:2]) == (model, (-0.05, 0.06))
+
+
+@pytest.mark.parametrize(
+    "sizes",
+    [((640, 480), (1280, 960)), ((1280, 720), (1920, 1080)), ((640, 360), (640, 480)), ((848, 480), (640, 480))],
+)
+def test_numbers_of_another_size_than_the_stated_one_are_refused(tmp_path, sizes):
+    for stated, made_at in (sizes, sizes[::-1]):
+        info = camera_info(stated, made_at)
+        assert f"it states {stated[0]}x{stated[1]}, but" in str(incoming.lens(info))
+        (tmp_path / "c.yaml").write_text(f"{{width: {stated[0]}, height: {stated[1]}, K: {info.k}, D: [0]}}")
+        with pytest.raises(InputError, match="calibrate at the size that the camera sends"):
+            read_calibration(tmp_path / "c.yaml")
+
+
+def test_a_binned_window_in_a_corner_of_the_sensor_is_no_such_mismatch():
+    lens = incoming.lens(camera_info((1280, 960), (1280, 960), binning=2, window=(640, 480, 640, 480)))
+    assert (lens.size, lens.fx, lens.cx) == ((320, 240), 640, 1.25)
 
 
 def test_a_calibration_for_another_size_is_refused(tmp_path):

@@ -30,6 +30,12 @@ small = between(-0.004, 0.004)
 distortions = st.one_of(
     st.tuples(st.just("plumb_bob"), st.tuples(between(-0.3, 0.2), between(0.05, 0.12), small, small, st.just(0.0))),
     st.tuples(st.just("rational_polynomial"), st.tuples(*[between(0, 0.3)] * 2, small, small, *[between(0, 0.1)] * 4)),
+    st.tuples(
+        st.just("rational_polynomial"),
+        st.tuples(
+            *[between(0, 0.3)] * 2, small, small, *[between(0, 0.1)] * 4, *[small] * 4, *[between(-0.05, 0.05)] * 2
+        ),
+    ),
     st.tuples(st.just("equidistant"), st.tuples(between(-0.05, 0.2), between(-0.01, 0.03), small, st.just(0.0))),
 )
 

@@ -39,6 +39,7 @@ CASES = {
     "yuv422": (tiled([[U, Y, V, Y]]), COLOUR),
     "uyvy": (tiled([[U, Y, V, Y]]), COLOUR),
     "yuv422_yuy2": (tiled([[Y, U, Y, V]]), COLOUR),
+    "YUYV": (tiled([[Y, U, Y, V]]), COLOUR),
     "yuyv": (tiled([[Y, U, Y, V]]), COLOUR),
 }
 
@@ -80,6 +81,27 @@ def test_every_encoding_gives_the_same_picture(convert, encoding, padding):
     assert_plain(picture_from_message(image(encoding, lines, padding), convert), colour)
 
 
+@pytest.mark.parametrize(
+    ("stride", "rows", "step_is_stride"), [(12, 8, True), (16, 8, True), (16, 16, True), (12, 8, False), (16, 8, False)]
+)
+@pytest.mark.parametrize("encoding", ["nv12", "NV21", "nv16", "nv61", "nv24", "nv42", "YUV420", "yv12"])
+def test_planar_pictures_keep_their_colours_in_place(encoding, step_is_stride, stride, rows):
+    yuv = np.full((rows, stride, 3), (GREEN * 219 / 255 + 16, 128, 128)).astype(np.uint8)
+    yuv[4:8, 6:12] = Y, U, V
+    down, across = {"nv16": (1, 2), "nv61": (1, 2), "nv24": (1, 1), "nv42": (1, 1)}.get(encoding, (2, 2))
+    colour = yuv[::down, ::across, [2, 1] if encoding in ("NV21", "nv61", "nv42", "yv12") else [1, 2]]
+    data = yuv[..., 0].tobytes() + (colour if encoding[0] in "nN" else colour.transpose(2, 0, 1)).tobytes()
+    step = stride if step_is_stride else len(data) // rows
+    expected = np.full((8, 12, 3), GREY)
+    expected[4:, 6:] = COLOUR
+    assert_plain(picture_from_message(image(encoding, yuv[..., 0].copy(), data=data, step=step)), expected)
+
+
+def test_a_jpeg_in_a_raw_message_is_decoded():
+    jpeg = compressed("jpeg", ".jpg", np.full((8, 12, 3), COLOUR, np.uint8)).data
+    assert_plain(picture_from_message(image("mjpeg", CASES["mono8"][0], data=jpeg)), COLOUR)
+
+
 def test_big_endian_pixels_are_swapped(convert):
     lines = np.full((8, 12), GREEN * 256, ">u2")
     assert_plain(picture_from_message(image("mono16", lines, is_bigendian=1), convert), GREY)
@@ -89,6 +111,13 @@ def test_big_endian_pixels_are_swapped(convert):
     ("name", "suffix", "pixels", "colour"),
     [
         ("rgb8; jpeg compressed bgr8", ".jpg", np.full((8, 12, 3), COLOUR, np.uint8), COLOUR),
+        ("rgb8; tiff compressed ", ".tiff", np.full((8, 12, 3), COLOUR[::-1], np.uint8), COLOUR),
+        ("rgba8; tiff compressed ", ".tiff", np.full((8, 12, 4), (*COLOUR[::-1], 255), np.uint8), COLOUR),
+        ("rgb16; tiff compressed ", ".tiff", np.full((8, 12, 3), COLOUR[::-1], np.uint16) * 257, COLOUR),
+        ("bgr8; tiff compressed ", ".tiff", np.full((8, 12, 3), COLOUR, np.uint8), COLOUR),
+        ("rgb16; png compressed bgr16", ".png", np.full((8, 12, 3), COLOUR, np.uint16) * 257, COLOUR),
+        ("bgr8; jpeg compressed rgb8", ".jpg", np.full((8, 12, 3), COLOUR[::-1], np.uint8), COLOUR),
+        ("bayer_rggb8; jpeg compressed mono8", ".jpg", CASES["mono8"][0], GREY),
         ("png", ".png", np.full((8, 12, 4), (*COLOUR, 255), np.uint8), COLOUR),
         ("mono8; jpeg compressed ", ".jpg", CASES["mono8"][0], GREY),
         ("mono16; png compressed ", ".png", CASES["mono16"][0], GREY),
@@ -106,6 +135,8 @@ def test_compressed_pictures(convert, name, suffix, pixels, colour):
         (image("bgr8", CASES["bgr8"][0], data=b"123"), "too few"),
         (image("bgr8", CASES["bgr8"][0], step=12), "too few"),
         (image("bgr8", CASES["bgr8"][0], width=0), "cannot be 0x8"),
+        (image("nv12", CASES["mono8"][0]), "too few"),
+        (SimpleNamespace(header=HEADER, format="h264", data=b"123"), "video stream"),
         (compressed("16UC1; compressedDepth png", ".png", CASES["mono16"][0]), "depth"),
         (SimpleNamespace(header=HEADER, format="jpeg", data=b""), "damaged"),
     ],
