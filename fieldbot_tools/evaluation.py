@@ -28,7 +28,8 @@ from fieldbot_perception.segmenter import Segmenter
 from fieldbot_perception.suppression import suppress
 from fieldbot_tools.reports import detector_pictures
 
-EVALUATION_FILES = ("scores.json", "box_sizes.png", "mistakes", "feature_maps")
+EVALUATION_FILES = {"road": ("scores.json",), "detector": ("scores.json", "box_sizes.png", "mistakes")}
+"""By task."""
 _GRID_IOUS = (0.1, 0.3, 0.5, 0.7, 0.9)
 
 

@@ -10,7 +10,6 @@ import numpy as np
 from rich.progress import track
 
 from fieldbot_core.errors import InputError
-from fieldbot_core.pictures import write_picture
 from fieldbot_core.settings import DetectorSettings, ModelSettings, Settings
 from fieldbot_core.values import Floats, Picture
 from fieldbot_learn.labels.annotation import Annotation, Shape
@@ -26,39 +25,45 @@ from fieldbot_tools.recordings.opening import open_cameras, spread_pictures
 _MOST_CANDIDATES = 1500
 """From each recording."""
 _MIN_ROAD_SHARE = 0.001
+_UNLABELLED = ".partial"
+"""A picture gets its name only once it has labels, so that a kill leaves none without."""
 Labeller = Callable[[Picture], tuple[list[Shape], float]]
 """Gives a picture's shapes, and how doubtful the model is, from 0 to 1."""
 
 
 def label(
     sources: Sequence[Path], model: str, camera: str | None, tool: str, count: int, settings: Settings, out: Path
-) -> dict[str, int]:
-    """Returns how many pictures came from each recording."""
+) -> tuple[dict[str, int], list[str]]:
+    """Returns how many pictures came from each recording, and notes on the recordings."""
     manifest = load_bundle(model).manifest
     if manifest.task == "road" and tool == "labelimg":
         raise InputError("LabelImg cannot draw polygons; choose labelme or cvat for a road model")
     labeller = _road_labeller(model) if manifest.task == "road" else _box_labeller(model)
     name = camera or ("down" if manifest.any_way_up else "front")
-    frames, looks, doubts = [], [], []
+    frames, looks, doubts, notes = [], [], [], []
     for source in sources:
-        pictures = spread_pictures(open_cameras(source, [name], name, settings), _MOST_CANDIDATES)
-        for index, picture in track(pictures, "Looking", transient=True):
+        recording = open_cameras(source, [name], name, settings)
+        for index, picture in track(spread_pictures(recording, _MOST_CANDIDATES), "Looking", transient=True):
             frames.append((source, index))
             looks.append(cv2.resize(picture.pixels, (12, 9), interpolation=cv2.INTER_AREA).ravel())
             doubts.append(labeller(picture)[1])
+        notes += recording.notes
     chosen = {frames[index] for index in choose(np.array(looks, float), np.array(doubts), count)}
     annotations, counts = [], Counter[str]()
     for source, stem in zip(sources, _stems(sources), strict=True):
         for index, picture in spread_pictures(open_cameras(source, [name], name, settings), _MOST_CANDIDATES):
             if (source, index) in chosen:
-                write_picture(file := out / f"{stem}{RECORDING_MARK}{index:06d}.jpg", picture.pixels)
+                file = out / f"{stem}{RECORDING_MARK}{index:06d}.jpg"
+                file.with_suffix(_UNLABELLED).write_bytes(cv2.imencode(".jpg", picture.pixels)[1].tobytes())
                 annotations.append(Annotation(file, picture.size, labeller(picture)[0]))
                 counts[stem] += 1
     if tool == "cvat":
         write_coco(out / "annotations.json", annotations, manifest.classes, out)
     for annotation in annotations if tool != "cvat" else ():
         (write_labelme if tool == "labelme" else write_voc)(annotation)
-    return dict(counts)
+    for annotation in annotations:
+        annotation.picture.with_suffix(_UNLABELLED).rename(annotation.picture)
+    return dict(counts), notes
 
 
 def choose(looks: Floats, doubts: Floats, count: int) -> list[int]:

@@ -16,7 +16,8 @@ from fieldbot_core.values import Mask, Picture
 from fieldbot_perception.detector import Detector
 from fieldbot_perception.segmenter import Segmenter
 
-PREDICTION_FILES = ("masks", "overlays", "detections.json")
+PREDICTION_FILES = {"road": ("masks", "overlays"), "detector": ("detections.json", "overlays")}
+"""By task."""
 
 
 def check_names(files: Sequence[Path]) -> None:

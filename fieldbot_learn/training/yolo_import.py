@@ -1,4 +1,4 @@
-"""Makes a bundle of a user's own YOLO detection export, by adding the steps that give Fieldbot's outputs."""
+"""Makes a bundle of a user's own YOLO or RT-DETR export, by adding the steps that give Fieldbot's outputs."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -10,8 +10,10 @@ from onnx import TensorProto, helper, numpy_helper
 
 from fieldbot_core.errors import InputError
 from fieldbot_core.schema import parse_yaml
+from fieldbot_core.values import Floats
 from fieldbot_learn.datasets import ClassMap
 from fieldbot_learn.labels.files import fold
+from fieldbot_learn.training.export_layouts import Layout, layout_of
 from fieldbot_perception.backends.onnx_runtime import OnnxRuntime
 from fieldbot_perception.bundle import Bundle, Manifest, Normalisation, Thresholds, write_bundle
 
@@ -50,7 +52,10 @@ def import_yolo(file: Path, names: Sequence[str], classes: Sequence[str], class_
         sha256="",
         pretrained=f"{file.name}; licence: {notes.get('license', 'not stated')}",
     )
-    _add_outputs(model, _output_shape(model, manifest, file), len(names), list(groups.values()), file)
+    layout = layout_of(_test_output(model, manifest, file), len(names), (width, height), notes, file)
+    if layout in (Layout.RT_DETR, Layout.RT_DETR_BEST):  # It was trained on stretched pictures.
+        manifest = manifest.model_copy(update={"network": "rt-detr", "padded": False})
+    _add_outputs(model, layout, manifest.input_size, len(names), list(groups.values()))
     write_bundle(model.SerializeToString(), manifest, folder)
 
 
@@ -71,16 +76,15 @@ def _input_size(model: Any, notes: dict[str, str]) -> list[int]:
     return sides if len(sides) == 2 and all(sides) else list(parse_yaml(notes.get("imgsz", "[640, 640]"), "imgsz"))
 
 
-def _output_shape(model: Any, manifest: Manifest, file: Path) -> tuple[int, ...]:
+def _test_output(model: Any, manifest: Manifest, file: Path) -> Floats:
     backend = OnnxRuntime(Bundle(file, manifest, model.SerializeToString()), 1)
     try:
-        return tuple(backend(np.zeros((3, *manifest.input_size[::-1]), np.float32))[0].shape)
+        return np.asarray(backend(np.random.default_rng(0).random((3, *manifest.input_size[::-1]), np.float32))[0])
     except Exception as error:  # ONNX Runtime's errors share no narrower base.
         raise InputError(f"{file} does not take one float32 picture; export it with batch=1, half=False") from error
 
 
-def _add_outputs(model: Any, shape: tuple[int, ...], count: int, groups: list[list[int]], file: Path) -> None:
-    """Knows v8 and 11 (4 + classes, K), v5 (K, 5 + classes), and those with suppression built in (K, 6)."""
+def _add_outputs(model: Any, layout: Layout, size: tuple[int, int], count: int, groups: list[list[int]]) -> None:
     graph = model.graph
 
     def add(operator: str, *inputs: Any, **attributes: Any) -> str:
@@ -96,19 +100,20 @@ def _add_outputs(model: Any, shape: tuple[int, ...], count: int, groups: list[li
         return add("Gather", rows, np.array(indices, np.int64), axis=2)
 
     rows = graph.output[0].name
-    if len(shape) == 2 and shape[1] == 6 and (count != 1 or shape[0] <= 1000):
-        corners = columns(0, 1, 2, 3)
+    rows = add("Transpose", rows, perm=[0, 2, 1]) if layout is Layout.YOLO_V8 else rows
+    corners = columns(0, 1, 2, 3)
+    if layout is not Layout.SUPPRESSED:
+        scale = size * 2 if layout in (Layout.RT_DETR, Layout.RT_DETR_BEST) else 1
+        corners = add("MatMul", corners, _CORNERS_FROM_CENTRE * np.array(scale, np.float32))
+    if layout in (Layout.SUPPRESSED, Layout.RT_DETR_BEST):
         chosen = (
             add("Equal", add("Cast", columns(5), to=TensorProto.INT64), np.array(row, np.int64)) for row in range(count)
         )
         each = [add("Mul", columns(4), add("Cast", own, to=TensorProto.FLOAT)) for own in chosen]
-    elif len(shape) == 2 and (shape[0] == 4 + count or shape[1] == 5 + count):
-        modern = shape[0] == 4 + count
-        rows = add("Transpose", rows, perm=[0, 2, 1]) if modern else rows
-        corners = add("MatMul", columns(0, 1, 2, 3), _CORNERS_FROM_CENTRE)
-        each = [columns(4 + row) if modern else add("Mul", columns(4), columns(5 + row)) for row in range(count)]
+    elif layout is Layout.YOLO_V5:
+        each = [add("Mul", columns(4), columns(5 + row)) for row in range(count)]
     else:
-        raise InputError(f"{file} gives an output of shape {shape}, which fits no YOLO detector with {count} classes")
+        each = [columns(4 + row) for row in range(count)]
     scores = add("Concat", *(add("Max", *(each[row] for row in group)) for group in groups), axis=2)
     graph.ClearField("output")
     graph.output.extend(helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in (corners, scores))

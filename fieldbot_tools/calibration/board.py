@@ -11,6 +11,7 @@ from fieldbot_core.values import Floats, Pixels
 
 SQUARES = (7, 5)
 PAPERS_MM = {"a4": (297, 210), "a3": (420, 297), "a2": (594, 420), "a1": (841, 594), "a0": (1189, 841)}
+TITLE = "Fieldbot's calibration board"
 _PX_PER_MM = 5
 _MIN_CORNERS = 10
 
@@ -28,7 +29,7 @@ def write_board(file: Path, paper: str) -> float:
     page.paste(pattern, ((width - pattern.width) // 2, (height - pattern.height) // 2))
     caption = f"This edge points forward. At full scale a square is {square_mm} mm; measure it."
     ImageDraw.Draw(page).text((width / 2, height / 24), caption, 0, ImageFont.load_default(height / 50), anchor="mm")
-    page.save(file, "PDF", resolution=25.4 * _PX_PER_MM)
+    page.save(file, "PDF", resolution=25.4 * _PX_PER_MM, title=TITLE)
     return square_mm / 1000
 
 

@@ -8,11 +8,13 @@ import typer
 from fieldbot_core.errors import InputError
 from fieldbot_core.schema import flatten
 from fieldbot_learn.datasets import merged, read_mask_set
-from fieldbot_perception.bundle import MANIFEST_FILE, MODEL_FILE, load_bundle, shipped_names, write_bundle
+from fieldbot_perception.bundle import INT8_FILE, MANIFEST_FILE, MODEL_FILE, load_bundle, shipped_names, write_bundle
 from fieldbot_tools.cli.options import LabelMap, Out, Overwrite, class_map_from
-from fieldbot_tools.reports.folder import check_folder
+from fieldbot_tools.reports.console import say
+from fieldbot_tools.reports.folder import new_results
 
 app = typer.Typer()
+_FILES = (MANIFEST_FILE, MODEL_FILE, INT8_FILE)
 
 
 @app.callback(invoke_without_command=True)
@@ -33,7 +35,7 @@ def models(context: typer.Context) -> None:
 
 @app.command()
 def add(
-    source: Annotated[str, typer.Argument(help="A YOLO export (.onnx), or a DETR's name on the hub or its folder.")],
+    source: Annotated[str, typer.Argument(help="A YOLO or RT-DETR export (.onnx), or a DETR's hub name or folder.")],
     out: Out,
     like: Annotated[
         str | None, typer.Option(help="Give it this model's classes. Default: its own, or people's for a DETR.")
@@ -49,19 +51,19 @@ def add(
         raise InputError(f"{file} is a pickle, which Fieldbot never loads; export it to ONNX")
     if file.resolve() == (out / MODEL_FILE).resolve():
         raise InputError(f"the bundle would replace {file}; choose another folder")
-    check_folder(out, overwrite)
     model = load_bundle(like or "people", "detector").manifest if like or not is_yolo else None
     class_map = merged(model.class_map if model else {}, class_map_from(mapping))
     classes = model.classes if model else [name for name in class_map if name not in ("ignore", "background")]
-    if is_yolo:
-        from fieldbot_learn.training.yolo_import import import_yolo
+    with new_results(out, overwrite, _FILES, [file]) as draft:
+        if is_yolo:
+            from fieldbot_learn.training.yolo_import import import_yolo
 
-        import_yolo(file, [name.strip() for name in names.split(",") if name.strip()], classes, class_map, out)
-    else:
-        from fieldbot_learn.training.detr_import import import_detr
+            import_yolo(file, [name.strip() for name in names.split(",") if name.strip()], classes, class_map, draft)
+        else:
+            from fieldbot_learn.training.detr_import import import_detr
 
-        import_detr(source, classes, class_map, out)
-    print(f"{out} has the classes {', '.join(load_bundle(out).manifest.classes)}; its threshold is in {MANIFEST_FILE}")
+            import_detr(source, classes, class_map, draft)
+    say(f"{out} has the classes {', '.join(load_bundle(out).manifest.classes)}; its threshold is in {MANIFEST_FILE}")
 
 
 @app.command()
@@ -75,10 +77,10 @@ def quantise(
     bundle = load_bundle(model, "road")
     if out.resolve() == bundle.folder.resolve():
         raise InputError(f"the copy would replace {model}; choose another folder")
-    check_folder(out, overwrite)
     from fieldbot_learn.training.quantising import quantised
 
     class_map = bundle.manifest.class_map
-    samples = [sample for folder in data for sample in read_mask_set(folder, split="train", class_map=class_map)]
-    write_bundle(bundle.model, bundle.manifest, out, quantised(bundle, samples).int8)
-    print(f"{out} has an eight-bit copy. The scores in its {MANIFEST_FILE} are those of {model}; run `fieldbot eval`.")
+    with new_results(out, overwrite, _FILES, data) as draft:
+        samples = [sample for folder in data for sample in read_mask_set(folder, split="train", class_map=class_map)]
+        write_bundle(bundle.model, bundle.manifest, draft, quantised(bundle, samples).int8)
+    say(f"{out} has an eight-bit copy. The scores in its {MANIFEST_FILE} are those of {model}; run `fieldbot eval`.")

@@ -9,20 +9,21 @@ import typer
 
 from fieldbot_core.calibration import write_calibration
 from fieldbot_core.camera import Camera, mount_matrix
-from fieldbot_core.config import changed, save_settings
+from fieldbot_core.config import changed
 from fieldbot_core.errors import InputError
 from fieldbot_core.lens import Lens
 from fieldbot_core.pictures import write_picture
 from fieldbot_core.settings import Mount, Settings
 from fieldbot_core.values import Picture
 from fieldbot_tools.calibration.grid import with_grid
+from fieldbot_tools.calibration.guessed_lens import possible_lenses, possible_views_deg, same_rows, widened
+from fieldbot_tools.calibration.results import SETTINGS_FILE, Calibration
 from fieldbot_tools.cli.options import Assignments, CameraName, Config, Out, Overwrite, Source, settings_from
 from fieldbot_tools.recordings.events import Recording
-from fieldbot_tools.reports.console import print_figures
-from fieldbot_tools.reports.folder import check_file, check_folder, prepare_folder
+from fieldbot_tools.reports.console import print_figures, say
+from fieldbot_tools.reports.folder import new_file
 
 app = typer.Typer(help="Find a camera's lens, mount and delay.", no_args_is_help=True)
-_SETTINGS, _LENS, _GRID = _FILES = ("machine.yaml", "camera.yaml", "grid.jpg")
 
 
 @app.command()
@@ -32,10 +33,11 @@ def board(
     overwrite: Overwrite = False,
 ) -> None:
     """Write the board to print."""
-    from fieldbot_tools.calibration.board import write_board
+    from fieldbot_tools.calibration.board import TITLE, write_board
 
-    check_file(out, overwrite)
-    print(f"At full scale a square is {write_board(out, paper):g} m: {out}")
+    with new_file(out, overwrite, TITLE.encode("utf-16-be")) as draft:
+        square_m = write_board(draft, paper)
+    say(f"At full scale a square is {square_m:g} m: {out}")
 
 
 @app.command()
@@ -56,12 +58,12 @@ def lens(
     if chessboard and not match:
         raise InputError(f"--chessboard {chessboard} must be the inner corners across and down, such as 9x6")
     settings = changed(settings_from(config, assignments), camera, calibration=None)
-    pictures = _pictures(_open(source, camera, settings, out, overwrite), 200)
+    result = Calibration(out, camera, "calibration", overwrite, config)
+    pictures = _pictures(_open(source, camera, settings), 200)
     found, figures = calibrate_lens(pictures, (int(match[1]), int(match[2])) if match else None, fisheye)
-    prepare_folder(out, overwrite, _FILES, [source])
-    write_calibration(found, out / _LENS, camera)
-    settings = changed(settings, camera, calibration=str((out / _LENS).absolute()))
-    _finish(out, settings, {name: getattr(found, name) for name in ("fx", "fy", "cx", "cy")} | figures)
+    settings = changed(settings, camera, calibration=str(result.file.absolute()))
+    result.save(settings, lambda draft: write_calibration(found, draft, camera))
+    _report(result, {name: getattr(found, name) for name in ("fx", "fy", "cx", "cy")} | figures)
 
 
 @app.command()
@@ -80,12 +82,13 @@ def mount(
     from fieldbot_tools.calibration.mount_from_board import mount_from_board
 
     settings = settings_from(config, assignments)
-    recording = _open(source, camera, settings, out, overwrite)
+    result = Calibration(out, camera, "mount", overwrite, config)
+    recording = _open(source, camera, settings)
     picture = next(_pictures(recording, 1))
     known = recording.rigs[camera].lens(picture.size)
-    found, figures = mount_from_board(picture, known, square_m, (board_x_m, board_y_m))
-    prepare_folder(out, overwrite, (_SETTINGS, _GRID), [source])
-    _finish_mount(out, settings, camera, found, figures, picture, known)
+    others = _other_lenses(settings, camera, known)
+    found, figures = mount_from_board(picture, known, square_m, (board_x_m, board_y_m), others)
+    _finish_mount(result, settings, camera, found, figures, picture, known)
 
 
 @app.command()
@@ -97,12 +100,14 @@ def rows(
     from fieldbot_tools.calibration.mount_from_rows import mount_from_rows
 
     settings = settings_from(config, assignments)
-    recording, segmenter = _open(source, "front", settings, out, overwrite), Segmenter(settings.road)
+    result = Calibration(out, "front", "mount", overwrite, config)
+    recording, segmenter = _open(source, "front", settings), Segmenter(settings.road)
     masks = [segmenter.segment(last := picture) for picture in _pictures(recording, 120)]
     known = recording.rigs["front"].lens(last.size)
     found, figures = mount_from_rows(masks, known, settings)
-    prepare_folder(out, overwrite, (_SETTINGS, _GRID), [source])
-    _finish_mount(out, settings, "front", found, figures, last, known, settings.lane.row_spacing_m)
+    others = [same_rows(found, known, other) for other in _other_lenses(settings, "front", known)]
+    figures = widened(figures, found, others)
+    _finish_mount(result, settings, "front", found, figures, last, known, settings.lane.row_spacing_m)
     print(f"The height is for rows {settings.lane.row_spacing_m:g} m apart. Measure x_m and y_m with a tape.")
 
 
@@ -119,18 +124,29 @@ def delay(
     from fieldbot_tools.calibration.delay import camera_delay
 
     settings = settings_from(config, assignments)
-    recording = _open(source, camera, settings, out, overwrite)
+    result = Calibration(out, camera, "delay_s", overwrite, config)
+    recording = _open(source, camera, settings)
     delay_s, figures = camera_delay(recording.events(), recording.rigs[camera])
-    prepare_folder(out, overwrite, (_SETTINGS,), [source])
-    _finish(out, changed(settings, camera, delay_s=delay_s), {"delay_s": delay_s} | figures)
+    result.save(changed(settings, camera, delay_s=delay_s))
+    _report(result, {"delay_s": delay_s} | figures)
 
 
-def _open(source: Path, camera: str, settings: Settings, out: Path, overwrite: bool) -> Recording:
-    """Earlier results are removed only once there are new ones."""
+def _open(source: Path, camera: str, settings: Settings) -> Recording:
     from fieldbot_tools.recordings.opening import open_cameras
 
-    check_folder(out, overwrite)
-    return open_cameras(source, [camera], camera, settings)
+    recording = open_cameras(source, [camera], camera, settings)
+    say(*recording.notes)
+    return recording
+
+
+def _guessed_view_deg(settings: Settings, camera: str) -> float | None:
+    own = getattr(settings, camera)
+    return None if own.calibration else own.hfov_deg
+
+
+def _other_lenses(settings: Settings, camera: str, known: Lens) -> list[Lens]:
+    hfov_deg = _guessed_view_deg(settings, camera)
+    return possible_lenses(known.size, hfov_deg) if hfov_deg else []
 
 
 def _pictures(recording: Recording, most: int) -> Iterator[Picture]:
@@ -140,7 +156,7 @@ def _pictures(recording: Recording, most: int) -> Iterator[Picture]:
 
 
 def _finish_mount(
-    out: Path,
+    result: Calibration,
     settings: Settings,
     camera: str,
     found: Mount,
@@ -150,10 +166,16 @@ def _finish_mount(
     across_m: float | None = None,
 ) -> None:
     found = Mount(**{name: round(value, 3) for name, value in found})
-    write_picture(out / _GRID, with_grid(picture.pixels, Camera(known, mount_matrix(found)), across_m))
-    _finish(out, changed(settings, camera, mount=found), found.model_dump() | figures | {"grid": out / _GRID})
+    grid = with_grid(picture.pixels, Camera(known, mount_matrix(found)), across_m)
+    result.save(changed(settings, camera, mount=found), lambda draft: write_picture(draft, grid))
+    _report(result, found.model_dump() | figures | {"grid": result.file})
+    if hfov_deg := _guessed_view_deg(settings, camera):
+        narrowest, widest = possible_views_deg(hfov_deg)
+        say(
+            f"The lens is not calibrated, so the errors include that {camera}.hfov_deg may be anything from "
+            f"{narrowest:g} to {widest:g}°. They leave out its distortion. `fieldbot calibrate lens` measures both."
+        )
 
 
-def _finish(out: Path, settings: Settings, figures: dict[str, Any]) -> None:
-    save_settings(settings, out / _SETTINGS, only_given=True)
-    print_figures(figures | {"settings": out / _SETTINGS})
+def _report(result: Calibration, figures: dict[str, Any]) -> None:
+    print_figures(figures | {"settings": result.out / SETTINGS_FILE})

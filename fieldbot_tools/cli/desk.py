@@ -11,8 +11,10 @@ from fieldbot_core.config import load_settings, save_settings
 from fieldbot_core.errors import InputError
 from fieldbot_core.schema import parse_assignments
 from fieldbot_tools.cli.options import AsJson, Assignments, Config, Out, Overwrite, settings_from
-from fieldbot_tools.reports.console import print_figures, print_table
-from fieldbot_tools.reports.folder import check_file, check_folder, prepare_folder
+from fieldbot_tools.reports.console import print_figures, print_table, say
+from fieldbot_tools.reports.folder import check_results, is_empty, new_file, new_results
+
+_TUNING_FILES = ("best.yaml", "ranking.csv")
 
 
 def inspect(
@@ -38,8 +40,8 @@ def compare(
     """Put two runs' figures, settings and plots side by side."""
     from fieldbot_tools.reports.page import write_comparison
 
-    check_file(out, overwrite)
-    differences = write_comparison([first, second], out)
+    with new_file(out, overwrite, b"<h2>Figures</h2>\n<table><tr><th></th>") as draft:
+        differences = write_comparison([first, second], draft)
     print_figures({name: f"{old} → {new}" for name, (old, new) in differences.items()} | {"report": out})
 
 
@@ -56,10 +58,13 @@ def label(
     """Pick varied and doubtful frames, and pre-label them for you to correct."""
     from fieldbot_tools import labelling
 
-    if out.exists() and (out.is_file() or any(out.iterdir())):
+    if not is_empty(out):
         raise InputError(f"{out} is not empty; choose another folder")
-    print_figures(labelling.label(sources, model, camera, tool, count, settings_from(config, assignments), out))
-    print(f"These labels are the model's. Correct them in {out}, and then give that folder to `fieldbot train --data`.")
+    with new_results(out, False, ()) as draft:
+        counts, notes = labelling.label(sources, model, camera, tool, count, settings_from(config, assignments), draft)
+    print_figures(counts)
+    say(*notes)
+    say(f"These labels are the model's. Correct them in {out}, and then give that folder to `fieldbot train --data`.")
 
 
 def tune(
@@ -86,16 +91,17 @@ def tune(
     candidates = [load_settings(config, parse_assignments(assignments or []) | changes) for changes in tried]
     if missing := [name for name in inputs if not tuning.is_scenario(name) and not Path(name).exists()]:
         raise InputError(f"{missing[0]} is neither a recording nor a scenario")
-    check_folder(out, overwrite)
+    given = [*map(Path, inputs), *([config] if config else [])]
+    check_results(out, overwrite, _TUNING_FILES, given)
     with dask_client(scheduler, workers) as client:
         ranking = tuning.ranked(tuning.try_all(client, inputs, candidates, profile, seeds), goals)
     rows = [{"rank": rank} | tried[index] | means for rank, (index, means) in enumerate(ranking, 1)]
-    prepare_folder(out, overwrite, ("best.yaml", "ranking.csv"))
-    save_settings(candidates[ranking[0][0]], out / "best.yaml", only_given=True)
-    with (out / "ranking.csv").open("w", newline="", encoding="utf-8") as file:
-        csv.writer(file).writerows([list(rows[0]), *(map(_as_text, row.values()) for row in rows)])
+    with new_results(out, overwrite, _TUNING_FILES, given) as draft:
+        save_settings(candidates[ranking[0][0]], draft / "best.yaml", only_given=True)
+        with (draft / "ranking.csv").open("w", newline="", encoding="utf-8") as file:
+            csv.writer(file).writerows([list(rows[0]), *(map(_as_text, row.values()) for row in rows)])
     print_table(rows[:20])
-    print(f"Ranked by {', then '.join(wanted)}. The best settings: {out / 'best.yaml'}")
+    say(f"Ranked by {', then '.join(wanted)}. The best settings: {out / 'best.yaml'}")
 
 
 def _as_text(value: object) -> object:

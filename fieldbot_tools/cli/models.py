@@ -1,6 +1,7 @@
 """Commands that use a trained model."""
 
 import json
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -9,8 +10,8 @@ import typer
 from fieldbot_core.errors import InputError
 from fieldbot_perception.bundle import load_bundle
 from fieldbot_tools.cli.options import AsJson, Backend, LabelMap, Model, Out, Overwrite, class_map_from
-from fieldbot_tools.reports.console import print_figures
-from fieldbot_tools.reports.folder import prepare_folder
+from fieldbot_tools.reports.console import print_figures, say
+from fieldbot_tools.reports.folder import new_results
 
 MinScore = Annotated[float | None, typer.Option(min=0, max=1, help="For a detector. Default: the bundle's threshold.")]
 
@@ -29,13 +30,15 @@ def predict(
 
     task, pictures = load_bundle(model).manifest.task, list_pictures(path)
     check_names(pictures)
-    prepare_folder(out, overwrite, PREDICTION_FILES, [path])
-    problems = (
-        predict_masks(model, pictures, out, backend)
-        if task == "road"
-        else predict_boxes(model, pictures, out, min_score, backend)
-    )
-    print(f"{len(pictures) - len(problems)} pictures written to {out}")
+    with new_results(out, overwrite, PREDICTION_FILES[task], [path]) as draft:
+        problems = (
+            predict_masks(model, pictures, draft, backend)
+            if task == "road"
+            else predict_boxes(model, pictures, draft, min_score, backend)
+        )
+        if len(problems) == len(pictures):
+            raise InputError(f"no picture could be read: {'; '.join(problems[:5])}")
+    say(f"{len(pictures) - len(problems)} pictures written to {out}")
     if problems:
         raise InputError(f"{len(problems)} left out: {'; '.join(problems[:5])}")
 
@@ -62,23 +65,23 @@ def evaluate(
 
     if feature_maps and out is None:
         raise InputError("--feature-maps needs --out")
-    if out:
-        prepare_folder(out, overwrite, EVALUATION_FILES, data)
-    scores = evaluate_model(
-        model,
-        data,
-        out,
-        split=None if split == "all" else split,
-        class_map=class_map_from(mapping),
-        long_side=long_side,
-        backend=backend,
-        negative=negative,
-        min_score=min_score,
-        grid=grid,
-        feature_maps=feature_maps,
-    )
-    if out:
-        (out / "scores.json").write_text(json.dumps(scores, indent=2) + "\n")
+    names = EVALUATION_FILES[load_bundle(model).manifest.task] + (("feature_maps",) if feature_maps else ())
+    with new_results(out, overwrite, names, data) if out else nullcontext() as draft:
+        scores = evaluate_model(
+            model,
+            data,
+            draft,
+            split=None if split == "all" else split,
+            class_map=class_map_from(mapping),
+            long_side=long_side,
+            backend=backend,
+            negative=negative,
+            min_score=min_score,
+            grid=grid,
+            feature_maps=feature_maps,
+        )
+        if draft:
+            (draft / "scores.json").write_text(json.dumps(scores, indent=2) + "\n")
     if as_json:
         print(json.dumps(scores))
     else:
@@ -96,10 +99,9 @@ def cutouts(
     from fieldbot_learn.datasets import read_box_set
     from fieldbot_learn.training.outlines import cut_out
 
-    prepare_folder(out, overwrite, ["cutout-*.png"], data)
-    sprites = cut_out(
-        [sample for folder in data for sample in read_box_set(folder, [label], split="val")], 0, whole=True
-    )
-    for index, sprite in enumerate(sprites):
-        write_picture(out / f"cutout-{index:04d}.png", sprite)
-    print(f"{len(sprites)} cut-outs written to {out}")
+    with new_results(out, overwrite, ["cutout-*.png"], data) as draft:
+        samples = [sample for folder in data for sample in read_box_set(folder, [label], split="val")]
+        sprites = cut_out(samples, 0, whole=True)
+        for index, sprite in enumerate(sprites):
+            write_picture(draft / f"cutout-{index:04d}.png", sprite)
+    say(f"{len(sprites)} cut-outs written to {out}")

@@ -18,6 +18,11 @@ def printable(text: object) -> str:
     return _CONTROLS.sub(lambda match: ascii(match[0])[1:-1], str(text))
 
 
+def say(*lines: object) -> None:
+    for line in lines:
+        print(printable(line))
+
+
 def print_figures(figures: dict[str, Any]) -> None:
     flat = {printable(name): value for name, value in flatten(figures).items()}
     width = max(map(len, flat), default=0)

@@ -13,6 +13,9 @@ from uuid import uuid4
 import psutil
 
 from fieldbot_core.errors import InputError
+from fieldbot_core.files import replacing
+from fieldbot_core.pictures import is_picture
+from fieldbot_tools.reports.console import printable
 from fieldbot_tools.reports.ownership import LIST_FILE, Result, checksum, earlier_files, files_in, read_list, write_list
 
 _DRAFT = re.compile(r"\.draft-(?P<process>[0-9]{1,9})-[0-9a-f]{8}")
@@ -29,10 +32,28 @@ def check_file(file: Path, overwrite: bool) -> None:
         raise InputError(f"{file} already exists; choose another name, or pass --overwrite")
 
 
+@contextmanager
+def new_file(file: Path, overwrite: bool, mark: bytes) -> Iterator[Path]:
+    """Gives a draft of one file. It replaces only a file that holds `mark`, as those of this command do."""
+    check_file(file, overwrite)
+    if file.exists() and not (file.is_file() and file.stat().st_size < 10**8 and mark in file.read_bytes()):
+        raise InputError(f"{file} is in the way, and this command did not write it; move it, or choose another name")
+    try:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        with replacing(file) as draft:
+            yield draft
+    except OSError as error:
+        raise InputError(f"cannot write {file}: {error.strerror}; mend that, or choose another place") from error
+
+
+def is_empty(folder: Path) -> bool:
+    return not folder.is_file() and all(map(_is_bookkeeping, folder.glob("*")))
+
+
 def check_folder(folder: Path, overwrite: bool) -> None:
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file, but the results need a folder; choose another name")
-    if not overwrite and any(not _is_bookkeeping(path) for path in folder.glob("*")):
+    if not overwrite and not is_empty(folder):
         raise InputError(f"{folder} is not empty; choose another folder, or pass --overwrite")
 
 
@@ -84,15 +105,15 @@ def new_results(
         except BaseException:
             if draft.is_dir() and keep_if(draft):
                 if any(earlier_files(out, names)) or _obstacle(draft, out, set()):
-                    print(f"What was done is in {_set_aside(draft, out, 'unfinished')}", file=sys.stderr)
+                    print(printable(f"What was done is in {_set_aside(draft, out, 'unfinished')}"), file=sys.stderr)
                 else:
-                    _move_in(draft, out, names, set())
+                    move_in(draft, out, names, set())
             raise
         own = earlier_files(out, names)[0]
         if obstacle := _obstacle(draft, out, own):
             aside = _set_aside(draft, out, "new")
             raise InputError(f"{obstacle} is in the way, and this command did not write it; the results are in {aside}")
-        _move_in(draft, out, names, own)
+        move_in(draft, out, names, own)
 
 
 @contextmanager
@@ -131,13 +152,18 @@ def _set_aside(draft: Path, out: Path, word: str) -> Path:
     return draft.rename(next(path for number in count(1) if not (path := out / f"{word}-{number}").exists()))
 
 
-def _move_in(draft: Path, out: Path, names: Sequence[str], own: set[Path]) -> None:
-    """Until all have moved, the list claims both results' files, so that a kill leaves none that look like a user's."""
+def move_in(draft: Path, out: Path, names: Sequence[str], own: set[Path]) -> None:
+    """Puts the draft's files in place of `own`.
+
+    Until all have moved, the list claims both results' files, so that a kill leaves none that look like a user's.
+    """
     new = Result(
         names=list(names), files={file.relative_to(draft).as_posix(): checksum(file) for file in files_in(draft)}
     )
     before, old = read_list(out), draft / f".old-{uuid4().hex}"
-    moves = [(file, old / file.relative_to(out)) for file in own] + [(draft / name, out / name) for name in new.files]
+    moves = [(file, old / file.relative_to(out)) for file in own]
+    # Labels go before their pictures.
+    moves += [(draft / name, out / name) for name in sorted(new.files, key=lambda name: is_picture(Path(name)))]
     unlisted = Result(names=new.names, files={file.relative_to(out).as_posix(): checksum(file) for file in own})
     write_list(out, [*before, unlisted, new])
     started = []

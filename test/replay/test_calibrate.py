@@ -21,8 +21,10 @@ from fieldbot_sim.renderer import Renderer
 from fieldbot_sim.scenarios import field_of
 from fieldbot_sim.vehicle import Vehicle
 from fieldbot_tools.calibration.board import charuco
+from fieldbot_tools.calibration.guessed_lens import same_rows
 from fieldbot_tools.cli import calibrate
 from fieldbot_tools.recordings.bag_writer import BagWriter
+from fieldbot_tools.reports.ownership import LIST_FILE
 
 from support import DATA, as_options, field_picture, needs_data, settings
 
@@ -30,6 +32,7 @@ LENS = Lens(800, 600, 560, 565, 410, 290, (-0.2, 0.06, 0.001, -0.002, 0))
 FISHEYE = Lens(800, 600, 330, 332, 395, 305, (0.05, -0.01, 0, 0), "equidistant")
 CHESSBOARD = np.kron(np.indices((5, 7)).sum(axis=0) % 2, np.full((80, 80), 255)).astype(np.uint8)
 FRONT = Mount(x_m=1.8, y_m=0.1, height_m=1.63, pitch_deg=26.4, yaw_deg=-2.2, roll_deg=1.3)
+FIRST_FILES = ("camera.yaml", "grid.jpg")
 DOWN = Mount(x_m=0.9, y_m=-0.05, height_m=0.97, pitch_deg=84, yaw_deg=3, roll_deg=2)
 
 
@@ -80,6 +83,10 @@ def drive(path, mount, seconds, command, delay_s=0.0):
             bag.write("eye/image_raw", pose.stamp_s, outgoing.image(header, flaws(renderer.render(pose), pose)))
     bag.close()
     return path
+
+
+def figures_of(printed):
+    return dict(line.split(maxsplit=1) for line in printed.splitlines())
 
 
 def assert_recovered(found, truth, names=("pitch_deg", "yaw_deg", "roll_deg")):
@@ -133,8 +140,12 @@ def test_the_mount_is_recovered_from_one_picture_of_the_board(fieldbot, tmp_path
 
 
 @pytest.fixture(scope="module")
-def mount_by_rows(tmp_path_factory):
-    bag = drive(tmp_path_factory.mktemp("rows") / "bag", FRONT, 6, lambda _: Drive(0, 2))
+def bag(tmp_path_factory):
+    return drive(tmp_path_factory.mktemp("rows") / "bag", FRONT, 6, lambda _: Drive(0, 2))
+
+
+@pytest.fixture(scope="module")
+def mount_by_rows(bag):
     calibrate.rows(bag, bag.parent / "out")
     return load_settings(bag.parent / "out/machine.yaml").front.mount
 
@@ -147,6 +158,76 @@ def test_a_straight_drive_gives_the_angles_and_roughly_the_height(mount_by_rows)
 @pytest.mark.xfail(strict=True, reason="a missed target: the road model's masks put the height up to 2 % off")
 def test_a_straight_drive_gives_the_height_within_a_centimetre(mount_by_rows):
     assert_recovered(mount_by_rows, FRONT)
+
+
+@pytest.mark.parametrize("hfov_deg", [50, 90])
+def test_the_error_from_rows_covers_what_a_guessed_lens_leaves_open(fieldbot, tmp_path, bag, hfov_deg):
+    printed = fieldbot("calibrate", "rows", bag, "--out", tmp_path, "--set", f"front.hfov_deg={hfov_deg}")
+    found = {name: float(value) for name, value in figures_of(printed).items() if name.endswith(("_m", "_deg"))}
+    print(found)
+    assert 5 < abs(found["pitch_deg"] - FRONT.pitch_deg) < found["angle_error_deg"] < 25
+    assert abs(found["height_m"] - FRONT.height_m) < found["height_error_m"]
+    assert "The lens is not calibrated" in printed
+
+
+def test_another_focal_length_shows_the_same_rows_from_another_mount():
+    lens, other = (Lens.from_field_of_view((640, 480), each) for each in (70, 50))
+    pixels = Camera(lens, mount_matrix(FRONT)).to_pixels(np.array([[[x, y] for x in (4.0, 6, 9)] for y in (0, 0.76)]))
+    rows = Camera(other, mount_matrix(same_rows(FRONT, lens, other))).to_ground(pixels)[..., 1]
+    assert rows - rows[0, 0] == pytest.approx(np.array([[0] * 3, [0.76] * 3]), abs=1e-6)
+
+
+def test_the_error_from_a_board_covers_what_a_guessed_lens_leaves_open(fieldbot, tmp_path):
+    lens, turn = Lens.from_field_of_view((800, 600), 70), np.eye(3)
+    write_picture(tmp_path / "board.png", board_picture(lens, turn, np.array([0, 0, 10.0])))
+    options = ["--camera", "down", "--square-m", 0.05, "--board-x-m", 1, "--set", "down.hfov_deg=60"]
+    found = figures_of(fieldbot("calibrate", "mount", tmp_path / "board.png", "--out", tmp_path / "out", *options))
+    assert 0.08 < abs(float(found["height_m"]) - 0.5) < float(found["height_error_m"])
+
+
+@pytest.fixture(scope="module")
+def boards(tmp_path_factory):
+    return [waved_board(tmp_path_factory.mktemp("boards"), lens) for lens in (LENS, replace(LENS, fx=570, fy=575))]
+
+
+@pytest.mark.parametrize(("options", "has_list"), [([], True), (["--overwrite"], True), (["--overwrite"], False)])
+def test_a_second_camera_keeps_the_first_ones_results(fieldbot, tmp_path, boards, options, has_list):
+    out, rough = tmp_path / "cal", tmp_path / "rough.yaml"
+    rough.write_text("front: {mount: {height_m: 9, pitch_deg: 9}}")
+    turn = cv2.Rodrigues(np.array([-0.6, 0, 0]))[0]
+    write_picture(tmp_path / "board.png", board_picture(LENS, turn, np.array([0, 0, 9.0])))
+    mount = ["calibrate", "mount", tmp_path / "board.png", "--square-m", 0.05, "--board-x-m", 1, "--out", out]
+    mount += ["--config", out / "machine.yaml", "--overwrite"]
+    fieldbot("calibrate", "lens", boards[0], "--out", out, "--set", "front.topic=eye")
+    fieldbot(*mount)
+    first = load_settings(out / "machine.yaml").front, [(out / name).read_bytes() for name in FIRST_FILES]
+    if not has_list:
+        (out / LIST_FILE).unlink()
+    down = ["calibrate", "lens", boards[1], "--camera", "down", "--config", rough, "--out", out]
+    fieldbot(*down, *options)
+    assert "--overwrite" in fieldbot(*down, status=2)
+    fieldbot(*mount, "--camera", "down")
+    both = load_settings(out / "machine.yaml")
+    assert (both.front, [(out / name).read_bytes() for name in FIRST_FILES]) == first
+    assert [read_calibration(each.calibration).fx for each in (both.front, both.down)] == pytest.approx(
+        [560, 570], abs=3
+    )
+    assert (out / "grid-down.jpg").exists()
+
+
+def test_a_users_own_settings_are_never_replaced(fieldbot, tmp_path, boards):
+    (tmp_path / "machine.yaml").write_text("front: {hfov_deg: 70}")
+    options = ["--config", tmp_path / "machine.yaml", "--out", tmp_path, "--overwrite"]
+    assert "machine.yaml is yours" in fieldbot("calibrate", "lens", boards[0], *options, status=2)
+
+
+def test_the_board_replaces_only_a_board(fieldbot, tmp_path):
+    for paper, square_m in (("a4", 0.035), ("a3", 0.049)):
+        assert f"{square_m} m" in fieldbot(
+            "calibrate", "board", "--paper", paper, "--out", tmp_path / "a.pdf", "--overwrite"
+        )
+    (tmp_path / "a.pdf").write_text("mine")
+    assert "in the way" in fieldbot("calibrate", "board", "--out", tmp_path / "a.pdf", "--overwrite", status=2)
 
 
 def test_a_machine_that_stands_still_gives_no_delay(fieldbot, tmp_path):
@@ -179,7 +260,7 @@ def test_the_rows_of_a_real_drive_come_out_parallel(fieldbot, tmp_path):
     printed = fieldbot(
         "calibrate", "rows", DATA / "rows/seq_caterra", "--out", tmp_path, "--set", "front.hfov_deg=69.4"
     )
-    figures = dict(line.split(maxsplit=1) for line in printed.splitlines())
+    figures = figures_of(printed)
     print(printed)
     assert float(figures["parallel_share"]) >= 0.95
     assert abs(float(figures["spread_deg"])) < 0.5

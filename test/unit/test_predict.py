@@ -13,6 +13,7 @@ from fieldbot_core.values import Picture
 from fieldbot_perception.bundle import SHIPPED, load_bundle, shipped_names
 from fieldbot_perception.detector import Detector
 from fieldbot_perception.suppression import ious
+from fieldbot_tools.reports.ownership import LIST_FILE
 
 from support import field_picture, littered_picture, settings
 
@@ -62,6 +63,74 @@ def test_results_never_replace_each_other_earlier_ones_or_the_input(fieldbot, pi
     assert "delete the input" in fieldbot("predict", "road", out / "overlays", "--out", out, "--overwrite", status=2)
     shutil.copy(pictures / "2.png", pictures / "2.bmp")
     assert "named 2" in fieldbot("predict", "road", pictures, "--out", tmp_path / "other", status=2)
+
+
+def test_a_users_masks_and_the_old_result_outlive_every_other_run(fieldbot, tmp_path):
+    for name in ("images/a.jpg", "masks/a.png"):
+        write_picture(tmp_path / name, field_picture())
+    mine, into = (tmp_path / "masks/a.png").read_bytes(), [tmp_path / "images", "--out", tmp_path, "--overwrite"]
+    for _ in range(2):
+        fieldbot("predict", "film", *into)
+    assert "masks is in the way" in fieldbot("predict", "road", *into, status=2)
+    (tmp_path / "images/a.jpg").write_text("damaged")
+    assert "no picture could be read" in fieldbot("predict", "film", *into, status=2)
+    assert (tmp_path / "masks/a.png").read_bytes() == mine
+    assert read_picture(tmp_path / "overlays/a.jpg").shape == (216, 384, 3)
+
+
+@pytest.mark.parametrize("command", [["predict", "road"], ["predict", "film"], ["eval", "road", "--negative"]])
+def test_results_without_a_list_of_their_files_are_replaced_too(fieldbot, pictures, tmp_path, command):
+    fieldbot(*command, pictures, "--out", out := tmp_path / "out")
+    (out / LIST_FILE).unlink()
+    (out / "notes.txt").write_text("mine")
+    fieldbot(*command, pictures / "2.png", "--out", out, "--overwrite")
+    assert {file.stem for file in out.rglob("[!.]*.*")} - {"2", "scores", "detections"} == {"notes"}
+
+
+def test_a_comparison_replaces_only_a_comparison(fieldbot, tmp_path):
+    (tmp_path / "summary.json").write_text('{"frames": 3}')
+    (tmp_path / "config.yaml").write_text("")
+    for _ in range(2):
+        fieldbot("compare", tmp_path, tmp_path, "--out", tmp_path / "both.html", "--overwrite")
+    options = ["--out", tmp_path / "summary.json", "--overwrite"]
+    assert "in the way" in fieldbot("compare", tmp_path, tmp_path, *options, status=2)
+
+
+def test_a_killed_label_leaves_no_picture_and_can_start_again(fieldbot, pictures, tmp_path):
+    code = (
+        "import os, fieldbot_tools.labelling as labelling, fieldbot_tools.cli.main as cli;"
+        "labelling.write_labelme = lambda _: os.kill(os.getpid(), 9); cli.main()"
+    )
+    words = ["label", pictures, "--count", "1", "--out", out := tmp_path / "out"]
+    assert subprocess.run([sys.executable, "-c", code, *words], check=False).returncode == -9
+    assert not list(out.rglob("*.jpg"))
+    fieldbot(*words)
+    assert sorted(file.suffix for file in out.rglob("*") if file.name != LIST_FILE) == [".jpg", ".json"]
+
+
+@pytest.mark.parametrize("name", ["IMG_1.HEIC", "IMG_1.avif"])
+def test_a_picture_that_needs_converting_is_named_until_it_has_been(fieldbot, pictures, tmp_path, name):
+    (pictures / name).write_bytes(b"\0\0\0\x18ftypheic")
+    assert f"{name} is " in fieldbot("predict", "road", pictures, "--out", tmp_path / "out", status=2)
+    assert "convert it" in fieldbot("eval", "road", pictures, "--negative", status=2)
+    assert name in fieldbot("inspect", pictures)
+    assert name in fieldbot("label", pictures, "--count", 1, "--out", tmp_path / "labels")
+    write_picture(pictures / "IMG_1.jpg", field_picture())
+    assert "4 pictures written" in fieldbot("predict", "road", pictures, "--out", tmp_path / "again")
+
+
+@pytest.mark.parametrize(
+    "command", [["predict", "road"], ["eval", "film", "--negative"], ["label"], ["calibrate", "lens"]]
+)
+def test_a_picture_too_long_for_jpeg_is_refused(fieldbot, tmp_path, command):
+    write_picture(tmp_path / "a.png", np.zeros((100, 70000), np.uint8))
+    assert "is 70000x100, over" in fieldbot(*command, tmp_path / "a.png", "--out", tmp_path / "out", status=2)
+
+
+def test_a_label_cannot_command_the_terminal(fieldbot, pictures):
+    shape = {"label": "地膜\x1b[2J\x9b\r", "points": [[1, 1], [5, 5]]}
+    (pictures / "2.json").write_text(json.dumps({"shapes": [shape]}))
+    assert "boxes_per_class.地膜\\x1b[2J\\x9b " in fieldbot("inspect", pictures)
 
 
 def test_exif_rotation_is_applied(tmp_path):
