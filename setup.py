@@ -34,7 +34,7 @@ setup(
         "mcap>=1.2",
         "numpy>=1.21",
         "onnxruntime>=1.18",
-        "opencv-python-headless>=4.8",
+        "opencv-python-headless>=4.11",
         "openvino>=2025.0",
         "pillow>=10.1",
         "psutil>=5.9",
