@@ -9,6 +9,7 @@ import numpy as np
 from fieldbot_core.errors import InputError
 from fieldbot_core.pictures import picture_header
 from fieldbot_core.values import Floats, box_outline
+from fieldbot_learn.labels.files import fold
 from fieldbot_learn.labels.regions import Region, extent, without_seams
 
 Size = tuple[int, int]
@@ -65,7 +66,7 @@ def objects(shapes: Sequence[Shape]) -> list[Shape]:
     """With each group's parts joined."""
     groups: dict[object, list[Shape]] = {}
     for shape in shapes:
-        groups.setdefault(shape if shape.group is None else (shape.label, shape.group), []).append(shape)
+        groups.setdefault(shape if shape.group is None else (fold(shape.label), shape.group), []).append(shape)
     return [parts[0] if len(parts) == 1 else _joined(parts) for parts in groups.values()]
 
 

@@ -80,7 +80,9 @@ FORMS = {
     "nothing but crowds": coco({"segmentation": PACKED, "iscrowd": 1}),
     "COCO's polygons": coco({"segmentation": [np.ravel(each).tolist() for each in (KEYHOLE, ring(ISLAND))]}),
     "LabelMe's mask": labelme(painted([4, 4, 70, 36])),
-    "LabelMe's group": labelme(painted(FRAME) | {"group_id": 0}, {"points": ring(ISLAND), "group_id": 0}),
+    "LabelMe's group": labelme(
+        painted(FRAME) | {"group_id": 0}, {"label": "Road", "points": ring(ISLAND), "group_id": 0}
+    ),
     "VOC's polygons": {"images/a.xml": voc(KEYHOLE, ring(ISLAND))},
     "YOLO's segment": {
         "labels/a.txt": " ".join(map(str, [0, *(np.array(ALL_IN_ONE) / SIZE).ravel()])),
