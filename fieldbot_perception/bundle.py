@@ -26,6 +26,21 @@ class Provenance(Section):
     licence: str
 
 
+class Parent(Section):
+    name: str
+    sha256: str
+
+
+class Origin(Section):
+    """The training run that made a bundle."""
+
+    recipe: str | None = None
+    changed: list[str] = Field(default=[], description="The recipe's keys that the command line changed.")
+    seed: int
+    commit: str | None = None
+    parent: Parent | None = Field(default=None, description="The bundle that the run started from.")
+
+
 class Normalisation(Section):
     """Of RGB values from 0 to 1. The defaults are ImageNet's."""
 
@@ -82,6 +97,7 @@ class Manifest(Identity):
     sha256: str
     int8_sha256: str | None = None
     scores: dict[str, dict[str, float]] = Field(default_factory=dict)
+    origin: Origin | None = None
     pretrained: str | None = None
     training_data: list[Provenance] = Field(default_factory=list)
 

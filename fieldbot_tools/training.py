@@ -1,25 +1,29 @@
 """A training run from its recipe to a scored bundle."""
 
 import csv
+import shutil
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from accelerate import PartialState
 
 from fieldbot_core.errors import InputError
-from fieldbot_core.schema import flatten, write_tree
+from fieldbot_core.schema import Tree, flatten, write_tree
 from fieldbot_learn.generated.sets import write_generated_sets
+from fieldbot_learn.training.catalogue import data_folder
 from fieldbot_learn.training.checkpoints import History
 from fieldbot_learn.training.export import export_bundle
 from fieldbot_learn.training.hardware import is_cpu_only
-from fieldbot_learn.training.loop import LAST, fit
+from fieldbot_learn.training.loop import BEST, LAST, fit
+from fieldbot_learn.training.origin import origin_of
 from fieldbot_learn.training.quantising import quantised
-from fieldbot_learn.training.recipe import Recipe, data_folder, load_recipe
+from fieldbot_learn.training.recipe import Recipe, load_recipe
 from fieldbot_learn.training.sources import BoxSources, MaskSources
 from fieldbot_learn.training.task import TrainingTask
 from fieldbot_learn.training.tasks import make_task
-from fieldbot_perception.bundle import load_bundle, write_bundle
+from fieldbot_perception.bundle import Origin, load_bundle, write_bundle
 from fieldbot_tools.evaluation import evaluate_model, main_score
 from fieldbot_tools.reports import plots
 from fieldbot_tools.reports.console import print_figures, print_table
@@ -28,22 +32,54 @@ RECIPE_FILE, BUNDLE = "recipe.yaml", "bundle"
 
 
 def train_into(run: Path, recipe: Recipe, resume: bool, workers: int) -> None:
-    processes = PartialState(cpu=is_cpu_only())
-    for source in (*recipe.train, *recipe.test):
-        data_folder(source.path)
+    """Each stage trains in the run folder itself. The files of one that has ended move to `stage-N`."""
+    processes, stages = PartialState(cpu=is_cpu_only()), recipe.staged()
+    for path in (path for stage in stages for source in (*stage.train, *stage.test) for path in source.paths):
+        data_folder(path)
     _check_folder(run, recipe, resume)
+    origin = origin_of(recipe)
     processes.wait_for_everyone()
     if processes.is_main_process:
         run.mkdir(parents=True, exist_ok=True)
         write_tree(recipe.model_dump(mode="json"), run / RECIPE_FILE)
-        write_generated_sets(recipe, run, workers)
+    start = recipe.start_from
+    for number, stage in enumerate(stages[:-1], 1):
+        folder = run / f"stage-{number}"
+        if not folder.exists():
+            _train_stage(run, stage.model_copy(update={"start_from": start}), origin, workers)
+            if processes.is_main_process:
+                _put_away(run, folder)
+            processes.wait_for_everyone()
+        start = str(folder / BUNDLE)
+    task, difference = _train_stage(run, stages[-1].model_copy(update={"start_from": start}), origin, workers)
+    if processes.is_main_process:
+        _finish(run, stages[-1].model_copy(update={"start_from": recipe.start_from}), task, difference)
+
+
+def _train_stage(run: Path, stage: Recipe, origin: Origin, workers: int) -> tuple[TrainingTask, float]:
+    """Leaves a bundle in the run folder. Also returns how far that is from torch."""
+    processes = PartialState()
+    if processes.is_main_process:
+        write_generated_sets(stage, run, workers)
     processes.wait_for_everyone()
-    task = make_task(recipe, run)
-    fit(task, recipe, run, workers, partial(_write_curves, run, task.metric))
-    if not processes.is_main_process:
-        return
+    task = make_task(stage, run)
+    fit(task, stage, run, workers, partial(_write_curves, run, task.metric))
+    return task, export_bundle(task, stage, origin, run / BUNDLE) if processes.is_main_process else 0.0
+
+
+def _put_away(run: Path, folder: Path) -> None:
+    """The folder appears whole or not at all, since it marks the stage as done."""
+    draft = folder.with_suffix(".draft")
+    shutil.rmtree(draft, ignore_errors=True)
+    draft.mkdir()
+    for pattern in (LAST, BEST, BUNDLE, "curves.*", "mined-*.npy", "step-1.safetensors"):
+        for file in list(run.glob(pattern)):
+            file.rename(draft / file.name)
+    draft.rename(folder)
+
+
+def _finish(run: Path, recipe: Recipe, task: TrainingTask, difference: float) -> None:
     bundle = run / BUNDLE
-    difference = export_bundle(task, recipe, bundle)
     if recipe.task == "road":
         _add_int8(bundle, task)
     scores = {
@@ -92,18 +128,21 @@ def _check_folder(run: Path, recipe: Recipe, resume: bool) -> None:
     if not (run / RECIPE_FILE).exists():
         if run.exists() and any(run.iterdir()):
             raise InputError(f"{run} is not empty and holds no training run; choose another folder")
-    elif (run / LAST).exists() or (run / BUNDLE).exists():
+    elif any((run / name).exists() for name in (LAST, BUNDLE, "stage-1")):
         if not resume:
             raise InputError(f"{run} already holds a run; pass --resume, or choose another folder")
-        old, new = (
-            flatten(each.model_dump(exclude={"compile": True, "test": True, "train": {"__all__": {"group"}}}))
-            for each in (load_recipe(str(run / RECIPE_FILE)), recipe)
-        )
+        old, new = (_deciding(each) for each in (load_recipe(str(run / RECIPE_FILE)), recipe))
         if changed := [name for name in new | old if new.get(name) != old.get(name)]:
             raise InputError(
                 f"{run} was started with another {changed[0]}; "
                 f"resume it with: fieldbot train {run / RECIPE_FILE} --out {run} --resume"
             )
+
+
+def _deciding(recipe: Recipe) -> Tree:
+    """The keys that decide what a run learns."""
+    others: dict[str, Any] = dict.fromkeys(("name", "changed", "compile", "in_memory", "threshold", "test"), True)
+    return flatten(recipe.model_dump(exclude=others | {"train": {"__all__": {"group", "licence", "kind"}}}))
 
 
 def _write_curves(run: Path, metric: str, history: History) -> None:

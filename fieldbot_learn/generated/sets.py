@@ -1,7 +1,8 @@
 """Writes the generated data sets that a recipe asks for."""
 
+import zlib
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -12,74 +13,109 @@ from fieldbot_core.values import Floats, Pixels
 from fieldbot_learn.datasets import IGNORED, BoxSample, read_box_set, read_mask_set
 from fieldbot_learn.generated.clutter import clear_ground, field_cutouts
 from fieldbot_learn.generated.cutouts import film_cutouts, mask_cutouts
+from fieldbot_learn.generated.field_people import FieldMaterials, field_picture, rendered_field
 from fieldbot_learn.generated.film_pictures import film_picture
-from fieldbot_learn.generated.pasted_pictures import canopy_picture, pasted_picture
+from fieldbot_learn.generated.pasted_pictures import pasted_picture
 from fieldbot_learn.generated.road_pictures import road_picture
 from fieldbot_learn.labels.annotation import Annotation, Shape
 from fieldbot_learn.labels.coco import write_coco
+from fieldbot_learn.training.catalogue import data_folder
 from fieldbot_learn.training.outlines import cut_out
 from fieldbot_learn.training.parallel import make_all
-from fieldbot_learn.training.recipe import Recipe, Source, data_folder
-from fieldbot_learn.training.sources import BoxSources, Sources
+from fieldbot_learn.training.recipe import Recipe, Source, as_list
+from fieldbot_learn.training.sam_outlines import SamOutliner
+from fieldbot_learn.training.sources import BoxSources
 from fieldbot_sim.materials import Materials
 
+_SEEDS_A_SET = 10**7
 Composer = Callable[[np.random.Generator], tuple[Pixels, Floats]]
 """Gives a picture, and rows of corners and class."""
 
 
 def write_generated_sets(recipe: Recipe, run: Path, workers: int) -> None:
-    """Picture n has seed n, so every run gets the same set, and an interrupted one can go on."""
+    """A picture's seed comes from its number, so every run gets the same set, and an interrupted one can go on."""
+    stock = _Stock(recipe, run)
     for source in recipe.train:
         folder = source.generated_folder(run)
         if not source.generate or (folder / "annotations.json").exists():
             continue
-        photos = [
-            each for each in read_box_set(data_folder(source.path), [], negative=True) if source.keeps(each.picture)
-        ]
+        first = source.seed * _SEEDS_A_SET
         if recipe.task == "road":
-            make_all(partial(_write_rows, folder, [photo.read() for photo in photos]), source.generate, workers)
+            soils = [photo.read() for photo in _photos(source)]
+            make_all(partial(_write_rows, folder, soils, first), source.generate, workers)
         else:
-            labelled = _cutout_samples(recipe, source, BoxSources(recipe, run))
-            compose = (
-                _film(source, photos, labelled) if source.scene == "film" else _pasted(recipe, source, photos, labelled)
+            compose = _film(source, stock) if source.scene == "film" else _pasted(source, stock)
+            annotations = make_all(
+                partial(_write_boxes, folder, compose, recipe.classes, first), source.generate, workers
             )
-            annotations = make_all(partial(_write_boxes, folder, compose, recipe.classes), source.generate, workers)
             write_coco(folder / "annotations.json", annotations, recipe.classes, folder)
 
 
-def _write_rows(folder: Path, soils: list[Pixels], index: int) -> None:
+class _Stock:
+    """What a recipe's generated sets share. Held-out pictures stay out: pasted, they would flatter the threshold."""
+
+    def __init__(self, recipe: Recipe, run: Path) -> None:
+        self._recipe, self._sources = recipe, BoxSources(recipe, run)
+        self._listed = {each.path: each for each in recipe.train if not each.generate}
+        self._trained_on, self.cutouts = cache(self._read), cache(self._cut_out)
+
+    def labelled(self, paths: tuple[str, ...]) -> list[BoxSample]:
+        return [sample for path in paths for sample in self._trained_on(path)]
+
+    def empty_photos(self, source: Source) -> list[BoxSample]:
+        """Where the recipe has the photos taught, those in which the teacher saw nothing."""
+        if source.path in self._listed and self._listed[source.path].taught:
+            return [each for each in self._trained_on(source.path) if not len(each.corners)]
+        return _photos(source)
+
+    def _read(self, path: str) -> list[BoxSample]:
+        return self._sources.split(self._listed.get(path) or Source(path=path))[0]
+
+    def _cut_out(self, paths: tuple[str, ...]) -> list[list[Pixels]]:
+        recipe, samples = self._recipe, self.labelled(paths)
+        cut = SamOutliner(recipe.outliner).cut_out if recipe.outliner else cut_out
+        cutouts = [cut(samples, class_id) for class_id in range(len(recipe.classes))]
+        if not any(cutouts):
+            raise InputError("`cutouts` must name labelled sets with objects that are large and stand apart")
+        print("cut out", ", ".join(f"{len(each)} {name}" for each, name in zip(cutouts, recipe.classes, strict=True)))
+        return cutouts
+
+
+def _photos(source: Source) -> list[BoxSample]:
+    return [each for each in read_box_set(data_folder(source.path), [], negative=True) if source.keeps(each.picture)]
+
+
+def _write_rows(folder: Path, soils: list[Pixels], first_seed: int, index: int) -> None:
     mask_file = folder / "masks" / f"{index:05d}.png"
     if not mask_file.exists():
-        picture, mask = road_picture(np.random.default_rng(index), soils)
+        picture, mask = road_picture(np.random.default_rng(first_seed + index), soils)
         write_picture(folder / "images" / f"{index:05d}.jpg", picture)
         write_picture(mask_file, mask)
 
 
-def _write_boxes(folder: Path, compose: Composer, classes: list[str], index: int) -> Annotation:
-    pixels, rows = compose(np.random.default_rng(index))
+def _write_boxes(folder: Path, compose: Composer, classes: list[str], first_seed: int, index: int) -> Annotation:
+    pixels, rows = compose(np.random.default_rng(first_seed + index))
     write_picture(file := folder / "images" / f"{index:05d}.jpg", pixels)
     shapes = [Shape(classes[int(row[4])], row[:4].reshape(2, 2), ignored=row[4] == IGNORED) for row in rows]
     return Annotation(file, (pixels.shape[1], pixels.shape[0]), shapes)
 
 
-def _cutout_samples(recipe: Recipe, source: Source, sources: Sources[BoxSample]) -> list[BoxSample]:
-    """Only pictures that are trained on: a held-out object that came back pasted would flatter the threshold."""
-    paths = [source.cutouts] if isinstance(source.cutouts, str) else source.cutouts or []
-    listed = {each.path: each for each in recipe.train if not each.generate}
-    return [sample for path in paths for sample in sources.split(listed.get(path) or Source(path=path))[0]]
+def _near_ground(source: Source) -> list[Pixels]:
+    """The lower halves of a third of the `clutter` photos."""
+    fields = [each for path in as_list(source.clutter) for each in read_mask_set(data_folder(path), negative=True)[::3]]
+    return [photo[len(photo) // 2 :] for photo in (read_picture(field.picture) for field in fields)]
 
 
-def _film(source: Source, photos: list[BoxSample], litter: list[BoxSample]) -> Composer:
-    soils = [photo.read() for photo in photos]
-    fields = read_mask_set(data_folder(source.clutter), negative=True)[::3] if source.clutter else []
-    near_ground = [photo[len(photo) // 2 :] for photo in (read_picture(field.picture) for field in fields)]
+def _lint(source: Source) -> list[Pixels]:
+    return mask_cutouts(read_mask_set(data_folder(source.lint))) if source.lint else []
+
+
+def _film(source: Source, stock: _Stock) -> Composer:
+    soils, near_ground = [photo.read() for photo in _photos(source)], _near_ground(source)
+    litter = stock.labelled(tuple(as_list(source.cutouts)))
     grounds = near_ground[::3] + clear_ground(litter) if source.clutter else []
-    materials = Materials(
-        soils * (1 + len(grounds) // len(soils)) + grounds,
-        film_cutouts(litter),
-        mask_cutouts(read_mask_set(data_folder(source.lint))) if source.lint else (),
-        field_cutouts(near_ground),
-    )
+    soils = soils * (1 + len(grounds) // len(soils)) + grounds
+    materials = Materials(soils, film_cutouts(litter), _lint(source), field_cutouts(near_ground))
 
     def compose(rng: np.random.Generator) -> tuple[Pixels, Floats]:
         pixels, corners = film_picture(rng, materials)
@@ -88,13 +124,23 @@ def _film(source: Source, photos: list[BoxSample], litter: list[BoxSample]) -> C
     return compose
 
 
-def _pasted(recipe: Recipe, source: Source, photos: list[BoxSample], labelled: list[BoxSample]) -> Composer:
-    """Half the backgrounds are the labelled photos themselves, where every class in them is labelled."""
-    cutouts = [cut_out(labelled, class_id) for class_id in range(len(recipe.classes))]
-    if not any(cutouts):
-        raise InputError("`cutouts` must name labelled sets with objects that are large and stand apart")
-    if source.scene == "canopy":
-        return partial(canopy_picture, people=cutouts[0])
-    whole = [sample for sample in labelled if not sample.unlabelled]
+def _pasted(source: Source, stock: _Stock) -> Composer:
+    paths, photos = tuple(as_list(source.cutouts)), stock.empty_photos(source)
+    if source.scene in ("people", "canopy"):
+        return _field(source, photos, stock.cutouts(paths))
+    # Half the backgrounds are the labelled photos themselves, where every class in them is labelled.
+    whole = [sample for sample in stock.labelled(paths) if not sample.unlabelled]
     backgrounds = photos + whole * max(1, round(len(photos) / max(len(whole), 1)))
-    return partial(pasted_picture, backgrounds=backgrounds, cutouts=cutouts, in_field=source.scene == "people")
+    return partial(pasted_picture, backgrounds=backgrounds, cutouts=stock.cutouts(paths))
+
+
+def _field(source: Source, photos: list[BoxSample], cutouts: list[list[Pixels]]) -> Composer:
+    film = film_cutouts(read_box_set(data_folder(source.litter), ["film"], split="train")) if source.litter else []
+    litter = Materials(film=film, lint=_lint(source), clutter=field_cutouts(_near_ground(source)))
+    materials, own_seed = FieldMaterials(photos, cutouts, litter), zlib.crc32(source.name.encode())
+
+    def compose(rng: np.random.Generator) -> tuple[Pixels, Floats]:
+        rng = np.random.default_rng([own_seed, int(rng.integers(2**32))])  # Or all sets would render the same fields.
+        return rendered_field(rng, materials, "canopy") if source.scene == "canopy" else field_picture(rng, materials)
+
+    return compose

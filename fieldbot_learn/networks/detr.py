@@ -31,6 +31,12 @@ class Detr(nn.Module):
         self.register_buffer("merge", merge)
         self.eval()
 
+    def trunk(self) -> nn.Module:
+        """The convolutional part, which gives maps down to stride 32."""
+        encoder = next(each for each in self.model.modules() if type(each).__name__ == "DetrConvEncoder")
+        trunk: nn.Module = encoder.get_submodule("model")
+        return trunk
+
     def forward(self, pictures: Tensor) -> tuple[Tensor, Tensor]:
         found = self.model(pictures)
         height, width = pictures.shape[2:]

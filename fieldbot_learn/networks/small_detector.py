@@ -46,8 +46,12 @@ class SmallDetector(nn.Module):
         return self
 
     def forward(self, pictures: Tensor) -> tuple[Tensor, Tensor]:
+        return self.cells(self.trunk(pictures))
+
+    def cells(self, maps: list[Tensor]) -> tuple[Tensor, Tensor]:
+        """From the trunk's maps."""
         features = None
-        for deep, lateral, level in zip(self.trunk(pictures)[:0:-1], self.laterals, self.levels, strict=True):
+        for deep, lateral, level in zip(maps[:0:-1], self.laterals, self.levels, strict=True):
             features = level(
                 lateral(deep) if features is None else lateral(deep) + interpolate(features, scale_factor=2)
             )

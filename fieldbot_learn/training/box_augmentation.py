@@ -48,11 +48,12 @@ def random_crop(
 
     moved = [outline @ linear.T + shift for outline in outlines]
     whole = np.array([[*points.min(axis=0), *points.max(axis=0)] for points in moved]).reshape(-1, 4)
-    corners = np.clip(whole, 0, side)
-    doubtful = (areas(corners) < 0.3 * areas(whole)) | (areas(corners) < 30)
-    shown = areas(corners) > 0
-    return (
-        vary_light(rng, vary_camera(rng, crop, 7)),
-        corners[shown],
-        np.where(doubtful, IGNORED, sample.class_ids)[shown],
-    )
+    return vary_light(rng, vary_camera(rng, crop, 7)), *cut_boxes(whole, sample.class_ids, np.array([side, side]))
+
+
+def cut_boxes(whole: Floats, class_ids: Floats, size: Floats) -> tuple[Floats, Floats]:
+    """The corners and class ids of what shows in a crop. What is tiny, or mostly cut off, is ignored."""
+    corners = np.clip(whole, 0, np.tile(size, 2))
+    left = areas(corners)
+    doubtful = (left < 0.3 * areas(whole)) | (left < 30)
+    return corners[left > 0], np.where(doubtful, IGNORED, class_ids)[left > 0]

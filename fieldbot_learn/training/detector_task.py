@@ -16,6 +16,7 @@ from fieldbot_learn.networks.anchors import IGNORE, MINED
 from fieldbot_learn.networks.building import build_network, deployed
 from fieldbot_learn.training.mining import Miner
 from fieldbot_learn.training.mixture import Mixture
+from fieldbot_learn.training.parallel import in_threads
 from fieldbot_learn.training.recipe import Recipe
 from fieldbot_learn.training.sources import BoxSources
 from fieldbot_perception.bundle import Normalisation, Provenance, Thresholds
@@ -46,7 +47,9 @@ class DetectorTask:
         download = recipe.pretrained and not (recipe.start_from and recipe.network == "small")
         self.network = build_network(recipe, recipe, download)
         self.mixture = Mixture(BoxSources(recipe, run))
-        self.read = lru_cache(maxsize=500)(BoxSample.read)
+        self.read = lru_cache(maxsize=None if recipe.in_memory else 500)(BoxSample.read)
+        if recipe.in_memory:
+            in_threads(self.read, self.mixture.samples)
         self.held_out: Sequence[Any] = self.mixture.held_out
         self.size = self.mixture.size
         self.provenance: list[Provenance] = self.mixture.provenance

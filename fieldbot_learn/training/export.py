@@ -18,21 +18,31 @@ from fieldbot_core.values import Floats
 from fieldbot_learn.training.recipe import Recipe
 from fieldbot_learn.training.task import TrainingTask
 from fieldbot_perception.backends.onnx_runtime import OnnxRuntime
-from fieldbot_perception.bundle import MANIFEST_FILE, Architecture, Identity, Manifest, load_bundle, write_bundle
+from fieldbot_perception.bundle import (
+    MANIFEST_FILE,
+    Architecture,
+    Identity,
+    Manifest,
+    Origin,
+    load_bundle,
+    write_bundle,
+)
+from fieldbot_perception.detector import at_score
 
 TOLERANCE = 1e-3
 """The largest difference from torch: in a probability, or in a corner as a share of the picture."""
 
 
-def export_bundle(task: TrainingTask, recipe: Recipe, folder: Path) -> float:
+def export_bundle(task: TrainingTask, recipe: Recipe, origin: Origin, folder: Path) -> float:
     """Writes the bundle and returns how far ONNX Runtime's outputs are from torch's."""
     untagged = recipe.network == "hrnet" and "." not in (recipe.trunk or "")
     manifest = Manifest(
         **recipe.model_dump(include=set(Identity.model_fields) - {"thresholds"}),
-        thresholds=task.thresholds,
+        thresholds=at_score(task.thresholds, recipe.threshold or task.thresholds.score),
         architecture=Architecture(**recipe.model_dump(include=set(Architecture.model_fields))),
         keeps_aspect=task.any_size,
         sha256="",
+        origin=origin,
         pretrained=f"{recipe.trunk} (timm; ImageNet)" if recipe.trunk and recipe.pretrained and not untagged else None,
         training_data=task.provenance,
     )

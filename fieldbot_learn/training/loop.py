@@ -18,11 +18,11 @@ from fieldbot_core.errors import InputError
 from fieldbot_core.values import Floats
 from fieldbot_learn.networks.building import load_weights
 from fieldbot_learn.training.checkpoints import History, load_checkpoint, save_checkpoint
-from fieldbot_learn.training.hardware import half_precision, is_cpu_only
+from fieldbot_learn.training.hardware import half_precision, is_cpu_only, normalised
 from fieldbot_learn.training.parallel import Numbered
 from fieldbot_learn.training.recipe import Optimiser, Recipe
 from fieldbot_learn.training.task import TrainingTask
-from fieldbot_perception.bundle import Normalisation, load_bundle
+from fieldbot_perception.bundle import load_bundle
 
 LAST, BEST = "last.safetensors", "best.safetensors"
 
@@ -60,7 +60,7 @@ def fit(task: TrainingTask, recipe: Recipe, run: Path, workers: int, on_epoch: C
 
     with Progress(disable=not accelerator.is_main_process, transient=True) as progress:
         bar = progress.add_task("Training", total=steps * recipe.epochs, completed=steps * len(history))
-        for epoch in range(len(history), recipe.epochs):
+        for epoch in range(len(history), min(recipe.epochs, recipe.stop_after or recipe.epochs)):
             started_s, losses = time.monotonic(), []
             draws = range(epoch * steps * stride, (epoch + 1) * steps * stride)
             own_draws = draws[accelerator.process_index :: accelerator.num_processes]
@@ -73,6 +73,7 @@ def fit(task: TrainingTask, recipe: Recipe, run: Path, workers: int, on_epoch: C
                 recipe.batch_size,
                 sampler=own_draws,
                 num_workers=workers,
+                pin_memory=workers > 0 and accelerator.device.type == "cuda",
             )
             for step, batch in enumerate(batches, epoch * steps):
                 pictures, *targets = (tensor.to(accelerator.device) for tensor in batch)
@@ -94,24 +95,17 @@ def fit(task: TrainingTask, recipe: Recipe, run: Path, workers: int, on_epoch: C
                 history.append(
                     {"epoch": epoch + 1, "loss": float(np.mean(losses)), "score": score, "seconds": elapsed_s}
                 )
-                if score >= max(row["score"] for row in history):
+                if recipe.keep_last or score >= max(row["score"] for row in history):
                     save_checkpoint(run / BEST, network, history)
                 save_checkpoint(run / LAST, network, history, optimiser)
                 on_epoch(history)
     accelerator.wait_for_everyone()
     network._compiled_call_impl = None  # The exporter needs the plain module back.
-    load_checkpoint(run / BEST, network.cpu())
+    load_checkpoint(run / BEST, network)
     if recipe.start_from and recipe.keep_start:
         load_weights(task.deployed(), load_bundle(recipe.start_from), recipe.keep_start)
     _validate(task)  # A task may take its thresholds from the held-out pictures.
-
-
-def normalised(pictures: torch.Tensor) -> torch.Tensor:
-    """`Normalisation.apply` for a batch, on the device that trains."""
-    if pictures.dtype == torch.uint8:
-        mean, std = 255 * torch.tensor([Normalisation().mean, Normalisation().std], device=pictures.device)
-        pictures = ((pictures.flip(3) - mean) / std).permute(0, 3, 1, 2)
-    return pictures.contiguous(memory_format=torch.channels_last)
+    network.cpu()
 
 
 @contextmanager

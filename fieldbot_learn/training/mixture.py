@@ -22,17 +22,16 @@ class Mixture(Generic[Sample]):
                 )
             self._sets.append(kept)
             self.held_out += held
-            self.provenance.append(
-                Provenance(name=source.name, kind=source.kind, count=len(kept), licence=source.licence)
-            )
+            kind = "simulated" if source.generate else source.kind
+            self.provenance.append(Provenance(name=source.name, kind=kind, count=len(kept), licence=source.terms))
         if not self.held_out:
             raise InputError("the recipe has only negative sets; add one with labels")
         self.samples: list[Sample] = [sample for kept in self._sets for sample in kept]
         self.size = len(self.samples)
         pairs = zip(sources.recipe.train, self._sets, strict=True)
         shares = [source.share or len(kept) / self.size for source, kept in pairs]
-        self._odds = np.array(shares) / sum(shares)
+        self._limits = np.cumsum(shares) / np.cumsum(shares)[-1]
 
     def draw(self, rng: np.random.Generator) -> Sample:
-        samples = self._sets[rng.choice(len(self._sets), p=self._odds)]
+        samples = self._sets[int(self._limits.searchsorted(rng.random(), side="right"))]
         return samples[rng.integers(len(samples))]

@@ -1,11 +1,17 @@
-"""Numbered jobs on the worker processes that also prepare training pictures."""
+"""Jobs side by side: on the worker processes that also prepare training pictures, or in threads."""
 
-from collections.abc import Callable
+import os
+import warnings
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 from rich.progress import track
 from torch.utils.data import DataLoader, Dataset
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -14,6 +20,12 @@ class Numbered(Dataset[Any]):
 
     def __getitem__(self, index: int) -> Any:
         return self.make(index)
+
+
+def in_threads(job: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+    """For work that OpenCV does, such as decoding. Readers change the warning filters, so those are put back."""
+    with warnings.catch_warnings(), ThreadPoolExecutor(min(8, os.cpu_count() or 1)) as pool:
+        return list(pool.map(job, items))
 
 
 def make_all(make: Callable[[int], Any], count: int, workers: int) -> list[Any]:

@@ -16,6 +16,7 @@ from fieldbot_learn.networks.building import build_network, deployed
 from fieldbot_learn.road_scores import confusion, mean_iou
 from fieldbot_learn.training import road_augmentation
 from fieldbot_learn.training.mixture import Mixture
+from fieldbot_learn.training.parallel import in_threads
 from fieldbot_learn.training.recipe import Recipe
 from fieldbot_learn.training.sources import MaskSources
 from fieldbot_perception.bundle import Normalisation, Provenance, Thresholds
@@ -42,7 +43,9 @@ class RoadTask:
         self._recipe, self._size = recipe, recipe.input_size
         self._augment = road_augmentation.AUGMENTATIONS[recipe.augmentation]
         self._mixture = Mixture(MaskSources(recipe, run))
-        self._read = lru_cache(maxsize=8000)(self._read_small)
+        self._read = lru_cache(maxsize=None if recipe.in_memory else 8000)(self._read_small)
+        if recipe.in_memory:
+            in_threads(self._read, self._mixture.samples)
         self.network = build_network(recipe, recipe, recipe.pretrained)
         self.held_out: Sequence[Any] = self._mixture.held_out
         self.size = self._mixture.size

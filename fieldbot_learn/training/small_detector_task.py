@@ -5,9 +5,13 @@ from pathlib import Path
 import numpy as np
 from torch import Tensor
 
-from fieldbot_core.values import Floats
+from fieldbot_core.errors import InputError
+from fieldbot_core.values import Floats, Pixels
+from fieldbot_learn.datasets import BoxSample
 from fieldbot_learn.training.box_augmentation import random_crop
 from fieldbot_learn.training.detector_task import DetectorTask
+from fieldbot_learn.training.imitation import Imitation
+from fieldbot_learn.training.mosaic import mosaic
 from fieldbot_learn.training.recipe import Recipe
 from fieldbot_learn.training.small_detector_loss import cell_targets, small_detector_loss
 
@@ -20,14 +24,31 @@ class SmallDetectorTask(DetectorTask):
         super().__init__(recipe, run)
         if recipe.pretrained and not recipe.whole_trunk:
             self.network.freeze()
+        if recipe.imitation and not recipe.teacher:
+            raise InputError("`imitation` needs a `teacher`; name one, or set imitation=0")
+        self._imitation = Imitation(recipe.teacher) if recipe.imitation and recipe.teacher else None
 
     def example(self, rng: np.random.Generator) -> tuple[Floats, ...]:
-        recipe, (sample, mined) = self.recipe, self.draw(rng)
-        pixels = self.read(sample)
-        scale = min(np.divide(recipe.input_size, pixels.shape[1::-1]))
-        crop, corners, class_ids = random_crop(rng, sample, pixels, scale, recipe.crop_px, recipe.any_way_up, mined)
-        targets = cell_targets(corners, class_ids, len(recipe.classes), recipe.crop_px)
-        return crop, *targets, self.known(sample)
+        recipe, classes = self.recipe, len(self.recipe.classes)
+        if recipe.mosaic and rng.uniform() < recipe.mosaic:
+            crop, corners, class_ids, unlabelled = mosaic(rng, self._draw_read, recipe.crop_px, max(recipe.input_size))
+            known = np.array([class_id not in unlabelled for class_id in range(classes)], np.float32)
+        else:
+            sample, mined = self.draw(rng)
+            pixels, known = self.read(sample), self.known(sample)
+            known *= 1 if len(sample.corners) else recipe.empty_weight
+            scale = min(np.divide(recipe.input_size, pixels.shape[1::-1]))
+            crop, corners, class_ids = random_crop(rng, sample, pixels, scale, recipe.crop_px, recipe.any_way_up, mined)
+        return crop, *cell_targets(corners, class_ids, classes, recipe.crop_px), known
 
     def loss(self, inputs: Tensor, *targets: Tensor) -> Tensor:
-        return small_detector_loss(*self.network(inputs), *targets)
+        if self._imitation is None:
+            return small_detector_loss(*self.network(inputs), *targets)
+        maps = self.network.trunk(inputs)
+        logits, sides = self.network.cells(maps)
+        imitation = self.recipe.imitation * self._imitation.loss(inputs, maps)
+        return small_detector_loss(logits, sides, *targets) + imitation
+
+    def _draw_read(self, rng: np.random.Generator) -> tuple[BoxSample, Pixels]:
+        sample = self.mixture.draw(rng)
+        return sample, self.read(sample)

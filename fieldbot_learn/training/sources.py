@@ -10,8 +10,10 @@ from typing import Generic, TypeVar
 import numpy as np
 
 from fieldbot_learn.datasets import BoxSample, MaskSample, read_box_set, read_labelled, read_mask_set
+from fieldbot_learn.training.catalogue import data_folder
 from fieldbot_learn.training.leaks import ScoredPictures
-from fieldbot_learn.training.recipe import Recipe, Source, data_folder
+from fieldbot_learn.training.parallel import in_threads
+from fieldbot_learn.training.recipe import Recipe, Source
 from fieldbot_learn.training.teacher import Teacher
 
 Sample = TypeVar("Sample", MaskSample, BoxSample)
@@ -28,7 +30,8 @@ class Sources(ABC, Generic[Sample]):
             source, [sample for sample in self._read(source, folder, "train") if source.keeps(sample.picture)]
         )
         if self._scored and not source.generate:
-            samples = [sample for sample in samples if not self._scored.include(read_labelled(sample.picture))]
+            scored = in_threads(lambda sample: self._scored.include(read_labelled(sample.picture)), samples)
+            samples = [sample for sample, is_scored in zip(samples, scored, strict=True) if not is_scored]
         groups = [_group(source, sample.picture) for sample in samples]
         share = 0 if source.negative else self.recipe.holdout
         if len(set(groups)) == 1:  # Of a single recording, the end is held out: neighbouring frames look alike.

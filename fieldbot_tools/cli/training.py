@@ -34,6 +34,7 @@ def train(
     changes = parse_assignments(assignments or [])
     changes |= {name: value for name, value in {"seed": seed, "start_from": start}.items() if value is not None}
     if data:
+        changes.setdefault("threshold", None)  # The recipe's suits the recipe's sets.
         changes |= {"train": _sources(data), "test": _sources([folder for folder in data if has_test_part(folder)])}
     if test:
         changes["test"] = _sources(test)

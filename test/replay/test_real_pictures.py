@@ -1,6 +1,7 @@
 """The shipped models' targets, on real pictures that they were not trained on."""
 
 import json
+import math
 
 import cv2
 import numpy as np
@@ -19,7 +20,7 @@ from fieldbot_perception.detector import Detector
 from fieldbot_perception.segmenter import Segmenter
 from fieldbot_sim.scraps import paste, turned
 
-from support import CLEAR_SITE, DATA, ROOT, needs_data, rows, settings, site_photo
+from support import CLEAR_SITE, DATA, ROOT, SPACING_M, needs_data, rows, settings, site_photo
 
 pytestmark = needs_data
 
@@ -51,6 +52,22 @@ def test_road_reaches_its_mean_iou_and_keeps_it_under_shear(fieldbot):
     scores = json.loads(fieldbot("eval", "road", DATA / "rows/crdld/val", "--json", "--backend", "openvino"))
     assert scores["mean_iou"] >= 0.80
     assert scores["mean_iou_sheared"] >= scores["mean_iou"] - 0.01
+
+
+@pytest.mark.parametrize(("model", "mean_iou", "lanes"), [("road", 0.72, 49), ("road-fast", 0.70, 44)])
+def test_the_road_is_found_on_other_farms(fieldbot, model, mean_iou, lanes):
+    farms, segmenter, errors_m = DATA / "rows/other_farms", Segmenter(settings({"road.model": model}).road), []
+    assert json.loads(fieldbot("eval", model, farms, "--json"))["mean_iou"] >= mean_iou
+    for truth in rows(farms / "lanes.csv"):
+        picture = Picture(0, read_picture(next(farms.glob(f"images/{truth['picture']}.*"))))
+        mount = Mount(x_m=0, height_m=truth["height_m"], pitch_deg=truth["pitch_deg"])
+        camera = Camera(Lens.from_field_of_view(picture.size, 56.14), mount_matrix(mount))
+        if lane := Navigator(settings(), PoseHistory()).update(segmenter.segment(picture), camera).lane:
+            error_m = lane.y_at(float(truth["x_m"])) - float(truth["y_m"])
+            errors_m.append(abs(math.remainder(error_m, SPACING_M)))
+    within = sum(error_m < 0.03 for error_m in errors_m)
+    print(f"{model}: {within} lanes within 3 cm")
+    assert within >= lanes
 
 
 def test_no_lane_is_reported_on_bare_soil_under_any_mount():
@@ -86,11 +103,20 @@ def test_appliance_names_the_items_at_one_resolution(fieldbot):
     assert scores["named_right"] >= 0.9
 
 
+PEOPLE_SETS = ["site/construction_safety_yolo", "site/coco_people_vehicles_yolo"]
+
+
 @pytest.mark.xfail(strict=True, reason="a missed target: there are too few people to learn from")
 def test_people_reaches_its_ap50_and_finds_nearly_all_who_are_tall(fieldbot):
-    scores = validation_scores(fieldbot, "people", ["site/construction_safety_yolo", "site/coco_people_vehicles_yolo"])
+    scores = validation_scores(fieldbot, "people", PEOPLE_SETS)
     assert scores["classes"]["person"]["ap50"] >= 0.55
     assert scores["classes"]["person"]["tall_recall"] >= 0.95
+
+
+def test_people_keeps_its_ap50_and_finds_most_who_are_tall(fieldbot):
+    scores = validation_scores(fieldbot, "people", PEOPLE_SETS)
+    assert scores["classes"]["person"]["ap50"] >= 0.38
+    assert scores["classes"]["person"]["tall_recall"] >= 0.73
 
 
 def test_a_video_of_a_site_replays_to_its_events(fieldbot, tmp_path):
@@ -131,12 +157,20 @@ def test_lint_on_unseen_soil_is_seldom_taken_for_film():
 MISSED = pytest.mark.xfail(strict=True, reason="a missed target: pale leaves and stones are taken for film")
 
 
-@pytest.mark.parametrize("field", ["tilled", pytest.param("stony", marks=MISSED)])
-def test_film_raises_at_most_one_false_alarm_in_30_soil_pictures(field):
+def film_alarms_a_picture(field):
     detector, pictures = Detector(settings().film), unseen_soil([field])
     alarms = sum(len(detector.detect(picture)) for picture in pictures)
     print(f"{alarms} false alarms in {len(pictures)} pictures of {field} soil")
-    assert alarms <= len(pictures) / 30
+    return alarms / len(pictures)
+
+
+@pytest.mark.parametrize("field", ["tilled", pytest.param("stony", marks=MISSED)])
+def test_film_raises_at_most_one_false_alarm_in_30_soil_pictures(field):
+    assert film_alarms_a_picture(field) <= 1 / 30
+
+
+def test_film_raises_at_most_one_false_alarm_in_5_pictures_of_stony_soil():
+    assert film_alarms_a_picture("stony") <= 1 / 5
 
 
 @pytest.mark.parametrize(

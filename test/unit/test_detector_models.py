@@ -106,7 +106,7 @@ def yolo_file(path, rows, names):
     ids=["v8", "v5", "end-to-end"],
 )
 def test_a_yolo_export_becomes_a_bundle_with_fieldbots_classes(fieldbot, tmp_path, rows):
-    yolo_file(tmp_path / "yolo.onnx", rows, ["person", "dog", "truck"])
+    yolo_file(tmp_path / "yolo.onnx", rows, ["person", "kite", "truck"])
     fieldbot("models", "add", tmp_path / "yolo.onnx", "--like", "people", "--out", tmp_path / "bundle")
     write_picture(tmp_path / "wide.png", np.zeros((320, 640, 3), np.uint8))
     fieldbot("predict", tmp_path / "bundle", tmp_path / "wide.png", "--out", tmp_path / "out")

@@ -15,23 +15,26 @@ from torch.utils.data import default_collate
 
 from fieldbot_core.errors import InputError
 from fieldbot_core.pictures import write_picture
-from fieldbot_learn.generated.pasted_pictures import canopy_picture
+from fieldbot_learn.datasets import IGNORED
+from fieldbot_learn.generated.field_people import FieldMaterials, rendered_field
 from fieldbot_learn.generated.road_pictures import road_picture
 from fieldbot_learn.networks.backbones import BACKBONES
 from fieldbot_learn.networks.building import build_network
 from fieldbot_learn.networks.road import ROAD_NETWORKS
 from fieldbot_learn.papers.faster_rcnn import FasterRcnn
 from fieldbot_learn.training import quantising
-from fieldbot_learn.training.loop import LAST, normalised
+from fieldbot_learn.training.hardware import normalised
+from fieldbot_learn.training.loop import LAST
 from fieldbot_learn.training.recipe import Source, load_recipe, recipe_names
 from fieldbot_learn.training.road_task import road_loss
 from fieldbot_learn.training.sources import BoxSources, MaskSources
 from fieldbot_learn.training.tasks import make_task
 from fieldbot_perception.backends.onnx_runtime import OnnxRuntime
 from fieldbot_perception.bundle import Normalisation, load_bundle
+from fieldbot_sim.materials import Materials
 from fieldbot_tools import training
 
-from support import as_options, needs_data, rows
+from support import DATA, ROOT, as_options, needs_data, rows
 
 SMALL = {
     "input_size": "[64, 64]",
@@ -79,7 +82,8 @@ def test_every_shipped_recipe_keeps_its_test_pictures_out_of_training(name, tmp_
     recipe = load_recipe(name)
     sources = (MaskSources if recipe.task == "road" else BoxSources)(recipe.model_copy(update={"test": []}), tmp_path)
     tested = {sample.picture for source in recipe.test for sample in sources.tested(source)}
-    plain = [source.model_copy(update={"taught": False}) for source in recipe.train if not source.generate]
+    listed = {source.path: source for stage in recipe.staged() for source in stage.train if not source.generate}
+    plain = [source.model_copy(update={"taught": False}) for path, source in listed.items() if (DATA / path).exists()]
     assert tested
     assert not tested & {sample.picture for source in plain for part in sources.split(source) for sample in part}
 
@@ -133,7 +137,7 @@ def test_a_road_run_learns_resumes_exactly_and_exports(fieldbot, stripes, tmp_pa
     test = tmp_path / "test"
     write_picture(test / "images/0.png", np.tri(64, dtype=np.uint8) * 99)
     write_picture(test / "masks/0.png", np.tri(64, dtype=np.uint8) * 255)
-    command = ("train", "road", "--data", stripes, "--test", test, *as_options(SMALL))
+    command = ("train", "road", "--data", stripes, "--test", test, *as_options(SMALL | {"stages": "[]"}))
     fieldbot(*command, "--out", tmp_path / "whole")
     with monkeypatch.context() as patch:
         patch.setattr(training, "_write_curves", lambda *_: (_ for _ in ()).throw(OSError("power cut")))
@@ -148,6 +152,36 @@ def test_a_road_run_learns_resumes_exactly_and_exports(fieldbot, stripes, tmp_pa
     assert str(tmp_path) not in whole.manifest.model_dump_json()
     scores = json.loads(fieldbot("eval", whole.folder, test, "--json"))
     assert scores["mean_iou"] == pytest.approx(whole.manifest.scores["test"]["mean_iou"], abs=1e-4)
+
+
+def test_a_recipe_runs_its_stages_in_turn_and_the_manifest_says_where_it_came_from(
+    fieldbot, stripes, tmp_path, monkeypatch
+):
+    (tmp_path / "mine.yaml").write_text("extends: road\nstages: [{augmentation: mild, threshold: 0.62}]")
+    options = as_options(SMALL | {"epochs": 1})
+    command = ("train", tmp_path / "mine.yaml", "--from", "road", "--seed", 4, "--out", tmp_path / "run", *options)
+    command += ("--set", f"train=[{{path: {stripes}}}]", "--set", "test=[]")
+    with monkeypatch.context() as patch:
+        patch.setattr(training, "_put_away", cut_after(training._put_away))
+        fieldbot(*command, status=2)
+    assert "--resume" in fieldbot(*command, status=2)
+    assert fieldbot(*command, "--resume").count("epoch 1:") == 1
+
+    first, last = (load_bundle(tmp_path / folder).manifest for folder in ("run/stage-1/bundle", "run/bundle"))
+    assert first.sha256 != last.sha256
+    assert last.thresholds.score == 0.62 != first.thresholds.score
+    assert (last.origin.recipe, last.origin.seed, last.origin.parent.name) == ("mine", 4, "road")
+    assert last.origin.parent.sha256 == load_bundle("road").manifest.sha256
+    assert {"epochs", "train"} <= set(last.origin.changed)
+    assert bool(last.origin.commit) == (ROOT / ".git").exists()
+
+
+def cut_after(step):
+    def cut(*arguments):
+        step(*arguments)
+        raise OSError("power cut")
+
+    return cut
 
 
 @pytest.mark.parametrize(
@@ -166,12 +200,13 @@ def test_faulty_labels_are_refused_with_the_cause(fieldbot, squares, old, new, m
 
 
 def test_fine_tuning_starts_from_the_bundles_weights_and_keeps_its_credits(stripes, tmp_path):
-    recipe = load_recipe("road").model_copy(update={"train": [Source(path=str(stripes))], "start_from": "road"})
+    recipe = load_recipe("road", {"train": [Source(path=str(stripes))], "start_from": "road"})
     task = make_task(recipe, tmp_path)
     planes = task.probe()
     got = task.deployed().eval()(torch.from_numpy(planes)[None])[0].detach().numpy()
     assert got == pytest.approx(OnnxRuntime(replace(load_bundle("road"), int8=None), 1)(planes)[0], abs=1e-4)
-    assert [source.name for source in task.provenance][::5] == ["rows/crdld/train", "set"]
+    assert task.provenance[:-1] == load_bundle("road").manifest.training_data
+    assert task.provenance[-1].name == "set"
     with pytest.raises(InputError, match="not the recipe's network"):
         make_task(recipe.model_copy(update={"network": "half-unet"}), tmp_path)
 
@@ -202,9 +237,9 @@ def test_a_road_bundle_gets_an_eight_bit_copy_unless_that_scores_worse(fieldbot,
 
 def test_a_recipe_takes_the_trunk_of_the_detector_that_it_starts_from(fieldbot, squares, tmp_path):
     options = as_options({"epochs": 1, "crop_px": 64, "input_size": "[96, 96]"} | QUICK)
-    fieldbot("train", "film", "--from", "film", "--data", squares, *options, "--out", tmp_path / "run")
+    fieldbot("train", "film-0.4", "--from", "film", "--data", squares, *options, "--out", tmp_path / "run")
     trunk = load_bundle(tmp_path / "run/bundle").manifest.architecture.trunk
-    assert trunk == load_bundle("film").manifest.architecture.trunk != load_recipe("film").trunk
+    assert trunk == load_bundle("film").manifest.architecture.trunk != load_recipe("film-0.4").trunk
 
 
 def test_a_run_resumes_after_the_model_that_it_started_from_has_changed(squares, tmp_path):
@@ -233,15 +268,17 @@ for workers in (0, 1):
 
 def test_a_canopy_picture_shows_one_person_or_none():
     person = np.full((120, 40, 4), 255, np.uint8)
-    made = [canopy_picture(np.random.default_rng(seed), [person]) for seed in range(6)]
+    materials = FieldMaterials([], [[person]], Materials())
+    made = [rendered_field(np.random.default_rng(seed), materials, "canopy") for seed in range(8)]
     assert {len(boxes) for _, boxes in made} == {0, 1}
     for pixels, boxes in made:
-        assert ((boxes[:, :2] < boxes[:, 2:4]) & (boxes[:, 2:4] <= pixels.shape[1::-1]) & (boxes[:, 4:] == 0)).all()
+        assert ((boxes[:, :2] < boxes[:, 2:4]) & (boxes[:, 2:4] <= pixels.shape[1::-1])).all()
+    assert {0} <= {class_id for _, boxes in made for class_id in boxes[:, 4]} <= {0, IGNORED}
 
 
 def test_generated_sets_on_folders_of_one_name_are_kept_apart(tmp_path):
-    generated = [source for source in load_recipe("people-long-canopy").train if source.generate]
-    assert len({source.generated_folder(tmp_path) for source in generated}) == len(generated) == 2
+    generated = [source for stage in load_recipe("people").staged() for source in stage.train if source.generate]
+    assert len({source.generated_folder(tmp_path) for source in generated}) == len(generated) > 1
 
 
 def test_masks_of_zeros_and_ones_are_refused(fieldbot, stripes):
@@ -252,7 +289,7 @@ def test_masks_of_zeros_and_ones_are_refused(fieldbot, stripes):
 @pytest.mark.parametrize(
     ("recipe", "changes"),
     [
-        ("film", {"trunk": "mobilenetv3_small_050", "crop_px": 96}),
+        ("film", {"trunk": "mobilenetv3_small_050", "crop_px": 96, "mosaic": 0.5}),
         ("film-paper", {"trunk": "squeezenet", "batch_size": 2, "epoch_size": 8}),
         ("film-frozen", {"trunk": "resnet34", "epoch_size": 12}),
         ("people-paper", {"trunk": "hrnet_w18_small", "class_map.person": "[bag]", **QUICK}),
@@ -339,5 +376,6 @@ def test_two_processes_under_torchrun_train_one_model(stripes, tmp_path):
     port = f"--master-port={20000 + os.getpid() % 10000}"
     result = subprocess.run([*launch, port, *command], env=environment, capture_output=True, text=True, timeout=300)
     assert result.returncode == 0, result.stderr
-    assert result.stdout.count("epoch 3:") == result.stdout.count("difference from torch") == 1
-    assert losses(tmp_path / "run")[-1] < losses(tmp_path / "run")[0]
+    assert result.stdout.count("epoch 3:") == len(load_recipe("road").staged())
+    assert result.stdout.count("difference from torch") == 1
+    assert losses(tmp_path / "run/stage-1")[-1] < losses(tmp_path / "run/stage-1")[0]

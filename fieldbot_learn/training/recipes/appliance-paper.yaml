@@ -15,10 +15,10 @@ batch_size: 2
 mining: {after_epochs: [20], min_score: 0.7}
 optimiser: {kind: sgd, learning_rate: 0.001, trunk_share: 1, weight_decay: 0.0005, drops_at: []}
 train:
-  - {path: appliances/product_photos_yolo, share: 0.75, licence: "none stated (OpenIC; e-waste-detection_AI_AOL)"}
-  - {path: appliances/appliances_in_rooms_yolo, share: 0.08, licence: "none stated (OpenIC; e-waste-detection_AI_AOL)"}
-  - {path: appliances/coco_appliances_yolo, share: 0.07, licence: "labels CC BY 4.0 (COCO Consortium); Flickr photos under their own terms"}
-  - {path: site/construction_safety_yolo/train, negative: true, share: 0.1, licence: "CC BY 4.0 (Construction Site Safety, Roboflow Universe)"}
+  - {path: appliances/product_photos_yolo, share: 0.75}
+  - {path: appliances/appliances_in_rooms_yolo, share: 0.08}
+  - {path: appliances/coco_appliances_yolo, share: 0.07}
+  - {path: site/construction_safety_yolo/train, negative: true, share: 0.1}
 test:
   - {path: appliances/product_photos_yolo}
   - {path: appliances/appliances_in_rooms_yolo}

@@ -1,4 +1,4 @@
-# The shipped `appliance`. The small input keeps the photos' resolution from giving their class away.
+# Makes the shipped `appliance`. The small input keeps the photos' resolution from giving their class away.
 task: detector
 network: small
 trunk: mobilenetv3_large_100.ra_in1k
@@ -14,18 +14,16 @@ holdout: 0.08
 mining: {after_epochs: [3], min_score: 0.3, share: 0.12, pictures: 600}
 optimiser: {learning_rate: 0.002, weight_decay: 0.05, trunk_share: 0.2}
 train:
-  - {path: appliances/product_photos_yolo, share: 0.36, licence: "none stated (OpenIC; e-waste-detection_AI_AOL)"}
-  - {path: appliances/appliances_in_rooms_yolo, share: 0.06, licence: "none stated (OpenIC; e-waste-detection_AI_AOL)"}
-  - {path: appliances/coco_appliances_yolo, share: 0.05, licence: "labels CC BY 4.0 (COCO Consortium); Flickr photos under their own terms"}
-  - {path: site/coco_people_vehicles_yolo, complete: [tv, fridge], share: 0.04, licence: "labels CC BY 4.0 (COCO Consortium); Flickr photos under their own terms"}
-  - {path: site/construction_safety_yolo/train, negative: true, share: 0.04, licence: "CC BY 4.0 (Construction Site Safety, Roboflow Universe)"}
+  - {path: appliances/product_photos_yolo, share: 0.36}
+  - {path: appliances/appliances_in_rooms_yolo, share: 0.06}
+  - {path: appliances/coco_appliances_yolo, share: 0.05}
+  - {path: site/coco_people_vehicles_yolo, complete: [tv, fridge], share: 0.04}
+  - {path: site/construction_safety_yolo/train, negative: true, share: 0.04}
   - path: site/construction_safety_yolo/train
     generate: 1000
     scene: objects
     cutouts: [appliances/product_photos_yolo, appliances/appliances_in_rooms_yolo]
-    kind: simulated
     share: 0.45
-    licence: "Apache-2.0; cut-outs and backgrounds as for their sets"
 test:
   - {path: appliances/product_photos_yolo}
   - {path: appliances/appliances_in_rooms_yolo}

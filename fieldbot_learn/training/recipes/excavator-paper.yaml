@@ -13,8 +13,8 @@ epoch_size: 20000
 batch_size: 20
 optimiser: {kind: sgd, learning_rate: 0.01, weight_decay: 0.0005, drops_at: [0.25, 0.5, 0.75]}
 train:
-  - {path: site/excavators_voc, licence: "MIT (Kerou-Z); the photos' own rights are not stated"}
-  - {path: site/construction_machines_coco, licence: "CC BY 4.0 (Construction Site Safety, Roboflow Universe)"}
+  - {path: site/excavators_voc}
+  - {path: site/construction_machines_coco}
 test:
   - {path: site/excavators_voc}
   - {path: site/construction_machines_coco}

@@ -1,4 +1,4 @@
-# The shipped `excavator`.
+# Makes the shipped `excavator`.
 task: detector
 network: small
 trunk: mobilenetv3_large_100.ra_in1k
@@ -15,11 +15,11 @@ holdout: 0.08
 mining: {after_epochs: [3], min_score: 0.3, share: 0.12, pictures: 600}
 optimiser: {learning_rate: 0.002, weight_decay: 0.05, trunk_share: 0.2}
 train:
-  - {path: site/excavators_voc, share: 0.52, licence: "MIT (Kerou-Z); the photos' own rights are not stated"}
-  - {path: site/construction_machines_coco, share: 0.32, licence: "CC BY 4.0 (Construction Site Safety, Roboflow Universe)"}
-  - {path: site/construction_safety_yolo, complete: [excavator], share: 0.07, licence: "CC BY 4.0 (Construction Site Safety, Roboflow Universe)"}
-  - {path: site/coco_people_vehicles_yolo, complete: [excavator], share: 0.06, licence: "labels CC BY 4.0 (COCO Consortium); Flickr photos under their own terms"}
-  - {path: rows/crdld/train, negative: true, share: 0.03, licence: "none stated (CRDLD v1, de Silva et al., University of Lincoln)"}
+  - {path: site/excavators_voc, share: 0.52}
+  - {path: site/construction_machines_coco, share: 0.32}
+  - {path: site/construction_safety_yolo, complete: [excavator], share: 0.07}
+  - {path: site/coco_people_vehicles_yolo, complete: [excavator], share: 0.06}
+  - {path: rows/crdld/train, negative: true, share: 0.03}
 test:
   - {path: site/excavators_voc}
   - {path: site/construction_machines_coco}

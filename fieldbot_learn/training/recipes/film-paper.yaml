@@ -10,6 +10,6 @@ epochs: 15
 batch_size: 2
 optimiser: {kind: sgd, learning_rate: 0.005, trunk_share: 1, weight_decay: 0.0005, drops_at: [0.3333, 0.6666]}
 train:
-  - {path: film/taco_film/train, kind: stand-in, licence: "by picture ODbL (OpenLitterMap), CC or none stated; export CC BY 4.0 (TACO, Proença and Simões)"}
+  - {path: film/taco_film/train, kind: stand-in}
 test:
   - {path: film/taco_film/val}

@@ -12,8 +12,8 @@ epoch_size: 8000
 batch_size: 8
 optimiser: {kind: sgd, learning_rate: 0.001, trunk_share: 1, weight_decay: 0.0005, drops_at: [0.25, 0.6667]}
 train:
-  - {path: site/coco_people_vehicles_yolo, licence: "labels CC BY 4.0 (COCO Consortium); Flickr photos under their own terms"}
-  - {path: site/construction_safety_yolo, licence: "CC BY 4.0 (Construction Site Safety, Roboflow Universe)"}
+  - {path: site/coco_people_vehicles_yolo}
+  - {path: site/construction_safety_yolo}
 test:
   - {path: site/construction_safety_yolo}
   - {path: site/coco_people_vehicles_yolo}

@@ -7,7 +7,7 @@ epochs: 100
 batch_size: 32
 optimiser: {kind: sgd, learning_rate: 0.1, weight_decay: 0, drops_at: [0.04, 0.3, 0.7]}
 train:
-  - {path: rows/crdld/train, kind: stand-in, group: "[^_]+", licence: "none stated (CRDLD v1, de Silva et al., University of Lincoln)"}
-  - {path: rows/crdld_later_growth/train, kind: stand-in, licence: "none stated (CRDLD v2, de Silva et al., University of Lincoln)"}
+  - {path: rows/crdld/train, kind: stand-in, group: "[^_]+"}
+  - {path: rows/crdld_later_growth/train, kind: stand-in}
 test:
   - {path: rows/crdld/val}

@@ -1,16 +1,30 @@
-# The first stage of the shipped `road`.
+# Makes the shipped `road`. Meant for a GPU.
 task: road
 network: quarter-unet
 light_decoder: true
 input_size: [160, 112]
-epochs: 50
-epoch_size: 4000
-optimiser: {learning_rate: 0.003, weight_decay: 0.05}
+batch_size: 128
+epochs: 6
+epoch_size: 128000
+optimiser: {learning_rate: 0.004, weight_decay: 0.05}
 train:
-  - {path: rows/crdld/train, kind: stand-in, share: 0.32, group: "[^_]+", licence: "none stated (CRDLD v1, de Silva et al., University of Lincoln)"}
-  - {path: rows/crdld_later_growth/train, kind: stand-in, share: 0.17, licence: "none stated (CRDLD v2, de Silva et al., University of Lincoln)"}
-  - {path: film/soil_residue_1m, leave_out: "Ritzville6*", generate: 4000, kind: simulated, share: 0.44, licence: "Apache-2.0; soil photos: none stated (AgAID Hackathon 2025)"}
-  - {path: film/soil_residue_1m, leave_out: "Ritzville6*", negative: true, share: 0.03, licence: "none stated (AgAID Hackathon 2025)"}
-  - {path: film/taco_film/train, negative: true, share: 0.04, licence: "by picture ODbL (OpenLitterMap), CC or none stated; export CC BY 4.0 (TACO, Proença and Simões)"}
+  - &beet {path: rows/crdld/train, kind: stand-in, share: 0.32, group: "[^_]+"}
+  - &later {path: rows/crdld_later_growth/train, kind: stand-in, share: 0.17}
+  - &rendered {path: film/soil_residue_1m, leave_out: "Ritzville6*", generate: 10000, share: 0.55}
+  - &soil {path: film/soil_residue_1m, leave_out: "Ritzville6*", negative: true, share: 0.03}
+  - &litter {path: film/taco_film/train, negative: true, share: 0.04}
+stages:
+  # Milder augmentation, and more real rows.
+  - augmentation: mild
+    seed: 1
+    epochs: 2
+    epoch_size: 38400
+    optimiser: {learning_rate: 0.0006}
+    train:
+      - {<<: *beet, share: 0.46}
+      - {<<: *later, share: 0.2}
+      - {<<: *rendered, share: 0.5}
+      - *soil
+      - {<<: *litter, share: 0.02}
 test:
   - {path: rows/crdld/val}

@@ -130,6 +130,12 @@ scores:
     classes.fridge.miss_rate: 0.6667
     classes.fridge.false_rate: 0.0
     classes.fridge.tall_recall: 0.3333
+origin:
+  recipe: appliance
+  changed: []
+  seed: 0
+  commit: null
+  parent: null
 pretrained: mobilenetv3_large_100.ra_in1k (timm; ImageNet)
 training_data:
 - name: appliances/product_photos_yolo

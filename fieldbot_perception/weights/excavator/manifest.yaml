@@ -78,6 +78,12 @@ scores:
     classes.excavator.miss_rate: 0.4286
     classes.excavator.false_rate: 0.4667
     classes.excavator.tall_recall: 0.7273
+origin:
+  recipe: excavator
+  changed: []
+  seed: 0
+  commit: null
+  parent: null
 pretrained: mobilenetv3_large_100.ra_in1k (timm; ImageNet)
 training_data:
 - name: site/excavators_voc

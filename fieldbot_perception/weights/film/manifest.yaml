@@ -54,6 +54,12 @@ scores:
     classes.film.miss_rate: 0.3803
     classes.film.false_rate: 0.1852
     classes.film.tall_recall: 0.7619
+origin:
+  recipe: film
+  changed: []
+  seed: 0
+  commit: null
+  parent: null
 pretrained: mobilenetv4_conv_small.e2400_r224_in1k (timm; ImageNet)
 training_data:
 - name: film/taco_film/train

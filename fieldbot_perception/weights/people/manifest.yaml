@@ -98,6 +98,12 @@ scores:
     classes.vehicle.miss_rate: 0.641
     classes.vehicle.false_rate: 0.6585
     classes.vehicle.tall_recall: 0.8333
+origin:
+  recipe: people
+  changed: []
+  seed: 0
+  commit: null
+  parent: null
 pretrained: mobilenetv3_large_100.ra_in1k (timm; ImageNet)
 training_data:
 - name: generated on rows/crdld_later_growth/train

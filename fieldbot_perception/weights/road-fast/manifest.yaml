@@ -38,6 +38,14 @@ scores:
     pictures: 118.0
     mean_iou: 0.8049
     mean_iou_sheared: 0.7956
+origin:
+  recipe: road-fast
+  changed: []
+  seed: 1
+  commit: null
+  parent:
+    name: road
+    sha256: e2a4b9ddcae1e807d91635ddbf6dbf462bddc51aa956f073712117c490993ea5
 pretrained: null
 training_data:
 - name: rows/crdld/train

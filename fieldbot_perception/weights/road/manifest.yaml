@@ -38,6 +38,12 @@ scores:
     pictures: 118.0
     mean_iou: 0.814
     mean_iou_sheared: 0.8065
+origin:
+  recipe: road
+  changed: []
+  seed: 0
+  commit: null
+  parent: null
 pretrained: null
 training_data:
 - name: rows/crdld/train
