@@ -2,7 +2,7 @@
 <?xml-model href="http://download.ros.org/schema/package_format3.xsd" schematypens="http://www.w3.org/2001/XMLSchema"?>
 <package format="3">
   <name>fieldbot</name>
-  <version>0.4.0</version>
+  <version>0.5.0</version>
   <description>Steers a tractor between crop rows and picks up mulch film, with one camera each and a small CPU.</description>
   <maintainer email="maintainers@fieldbot.example">Fieldbot maintainers</maintainer>
   <license>Apache-2.0</license>
@@ -23,6 +23,7 @@
   <exec_depend>sensor_msgs</exec_depend>
   <exec_depend>std_msgs</exec_depend>
   <exec_depend>std_srvs</exec_depend>
+  <exec_depend>tf2_msgs</exec_depend>
   <exec_depend>tf2_ros_py</exec_depend>
   <exec_depend>trajectory_msgs</exec_depend>
   <exec_depend>vision_msgs</exec_depend>

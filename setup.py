@@ -6,12 +6,13 @@ from setuptools import find_packages, setup
 
 setup(
     name="fieldbot",
-    version="0.4.0",
+    version="0.5.0",
     description="Steers a tractor between crop rows and picks up mulch film, with one camera each and a small CPU.",
     license="Apache-2.0",
     python_requires=">=3.10",
-    packages=find_packages(include=["fieldbot_*"]),
+    packages=find_packages(include=["fieldbot", "fieldbot_*"]),
     package_data={
+        "fieldbot": ["py.typed"],
         "fieldbot_machine.ros": ["*.xml"],
         "fieldbot_perception": ["weights/*/*"],
         "fieldbot_learn.training": ["recipes/*.yaml"],

@@ -14,7 +14,7 @@ steering:
 vehicle:
   kind: ackermann
   wheelbase_m: 2.0
-  front_m: 3.0        # these three size the stop zone
+  front_m: 3.0        # measure these three: they size the stop zone
   width_m: 2.0
   braking_m_s2: 1.5
 pickup:
@@ -23,3 +23,7 @@ suction:
   x_m: -1.0
   nozzles: 12
   pitch_m: 0.08
+# cameras:            # further cameras, each with a job
+#   rear: {job: people, topic: rear/image_raw, mount: {x_m: -0.5, height_m: 2.2, pitch_deg: 30, yaw_deg: 180}}
+# topics:             # other names for topics
+#   cmd_vel: /diff_drive_controller/cmd_vel

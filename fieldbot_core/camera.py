@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from fieldbot_core.errors import InputError
+from fieldbot_core.errors import SetupError
 from fieldbot_core.lens import Lens
 from fieldbot_core.schema import validate
 from fieldbot_core.settings import Mount
@@ -46,6 +46,18 @@ def mount_from_matrix(base_from_optical: Floats) -> Mount:
     return validate(Mount, values, "the camera's transform")
 
 
+def is_optical(base_from_frame: Floats, name: str) -> bool:
+    """An optical frame looks along z, with x to the right. A body frame looks along x, with z up.
+
+    So z that points at the sky, or x that points at the ground, gives a body frame away. Only a camera on its side
+    looks the same, and then the frame's name decides.
+    """
+    x_up, y_up, z_up = base_from_frame[2, :3].tolist()
+    if z_up > 0.7 or (z_up > -0.05 and abs(x_up) > 0.5):
+        return False
+    return abs(x_up) < max(abs(y_up), 0.25) or "optical" in name
+
+
 @dataclass(frozen=True, eq=False)
 class Camera:
     lens: Lens
@@ -53,7 +65,7 @@ class Camera:
 
     def __post_init__(self) -> None:
         if not self.position[2] > 0:
-            raise InputError(
+            raise SetupError(
                 f"the camera is at height {self.position[2]:.2f} m; the base frame must lie on the ground below it"
             )
 

@@ -2,13 +2,11 @@
 
 from pathlib import Path
 
+from fieldbot_core.jobs import USUAL_CAMERA
 from fieldbot_core.schema import Tree, flatten, read_tree, validate, write_tree
 from fieldbot_core.settings import Settings
-from fieldbot_core.stages import CAMERA_OF
 
 _FILES = (
-    "front.calibration",
-    "down.calibration",
     "pickup.map_folder",
     "sim.soil_photos",
     "sim.film_photos",
@@ -16,7 +14,7 @@ _FILES = (
     "site.folder",
     "line.folder",
 )
-_FILES_OR_NAMES = tuple(f"{stage}.model" for stage in CAMERA_OF)
+_FILES_OR_NAMES = tuple(f"{kind}.model" for kind in USUAL_CAMERA)
 
 
 def load_settings(config: Path | None = None, overrides: Tree | None = None) -> Settings:
@@ -37,6 +35,10 @@ def save_settings(settings: Settings, path: Path, only_given: bool = False) -> N
 
 
 def changed(settings: Settings, section: str, **values: object) -> Settings:
+    """`section` may also be a further camera's name."""
+    if section in settings.cameras:
+        camera = settings.cameras[section].model_copy(update=values)
+        return settings.model_copy(update={"cameras": settings.cameras | {section: camera}})
     return settings.model_copy(update={section: getattr(settings, section).model_copy(update=values)})
 
 
@@ -47,9 +49,10 @@ def as_parameters(settings: Settings) -> Tree:
 
 def _anchored(flat: Tree, folder: Path) -> Tree:
     anchored = dict(flat)
-    for name in (*_FILES, *_FILES_OR_NAMES):
+    files = (*_FILES, *(name for name in flat if name.endswith(".calibration")))
+    for name in (*files, *_FILES_OR_NAMES):
         if isinstance(value := flat.get(name), str) and value and not (name.endswith("folder") and value[0] == "~"):
             path = folder / Path(value.removeprefix("file://")).expanduser()
-            if name in _FILES or "/" in value or (path / "manifest.yaml").exists():
+            if name in files or "/" in value or (path / "manifest.yaml").exists():
                 anchored[name] = str(path.absolute())
     return anchored

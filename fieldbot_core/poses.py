@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from fieldbot_core.errors import InputError
+from fieldbot_core.errors import InputError, OdometryJumpError
 from fieldbot_core.values import Floats
 
 HISTORY_S = 5.0
@@ -93,7 +93,7 @@ class PoseHistory:
             self._poses.clear()  # The clock went back, as when a bag loops.
         if self._poses and _leaps(self._poses[-1], pose):
             self._poses = deque([pose], MAX_POSES)
-            raise InputError("odometry jumped")
+            raise OdometryJumpError("odometry jumped")
         if self._poses and not (pose.speed_m_s or pose.yaw_rate_rad_s):
             pose = _with_motion(self._poses[-1], pose)
         self._poses.append(pose)

@@ -1,17 +1,22 @@
 """Reading a user's YAML into a pydantic model, with errors that say what to mend."""
 
 import difflib
+import math
+import re
+import reprlib
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import Any, TypeVar, get_args
+from typing import Any, TypeVar, get_args, get_origin
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
+from ruamel.yaml.nodes import MappingNode, SequenceNode
 
 from fieldbot_core.errors import InputError
 
 MAX_YAML_BYTES = 1_000_000
+_MAX_YAML_VALUES = 500_000
 Tree = dict[str, Any]
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -36,9 +41,22 @@ def read_text(path: Path, max_bytes: int = MAX_YAML_BYTES) -> str:
 def parse_yaml(text: str, source: object) -> Any:
     """YAML 1.2, where 1e-3 is a number, 010 is ten and a key given twice is an error."""
     try:
-        return YAML(typ="safe", pure=True).load(text)
-    except (YAMLError, ValueError, RecursionError) as error:
+        yaml = YAML(typ="safe", pure=True)
+        root = yaml.compose(text)
+        if _count_values(root, {}) > _MAX_YAML_VALUES:
+            raise InputError(f"{source} has over {_MAX_YAML_VALUES:,} values once its aliases are written out")
+        return root and yaml.constructor.construct_document(root)
+    except (YAMLError, ValueError, TypeError, RecursionError) as error:
         raise InputError(f"{source} is not valid YAML: {error}") from error
+
+
+def _count_values(node: Any, counted: dict[int, float]) -> float:
+    """Aliases that nest multiply, and one that holds itself never ends."""
+    if id(node) not in counted:
+        counted[id(node)] = math.inf
+        pairs = node.value if isinstance(node, MappingNode) else [node.value] if isinstance(node, SequenceNode) else []
+        counted[id(node)] = 1 + sum(_count_values(child, counted) for children in pairs for child in children)
+    return counted[id(node)]
 
 
 def read_tree(path: Path) -> Tree:
@@ -98,18 +116,20 @@ def fields(model: type[BaseModel], prefix: str = "") -> Iterator[tuple[str, Any]
     for name, field in model.model_fields.items():
         kinds = (field.annotation, *get_args(field.annotation))
         section: Any = next((kind for kind in kinds if hasattr(kind, "model_fields")), None)
-        yield from fields(section, f"{prefix}{name}.") if section else [(prefix + name, field)]
+        below = f"{name}.<name>" if get_origin(field.annotation) is dict else name
+        yield from fields(section, f"{prefix}{below}.") if section else [(prefix + name, field)]
 
 
 def _explain(model: type[BaseModel], problem: Any) -> str:
     name = ".".join(map(str, problem["loc"]))
     if problem["type"] == "extra_forbidden":
         name = next(iter(flatten({name: problem["input"]})), name)
-        known = [known for known, _ in fields(model)]
+        own = re.sub(r"^[^.]*\.([^.]*).*", r"\1", name)
+        known = [known.replace("<name>", own) for known, _ in fields(model) if "<" not in known or name.count(".") > 1]
         same_ending = [other for other in known if other.endswith(f".{name}")]
         return f"unknown key {name}, did you mean {(same_ending or difflib.get_close_matches(name, known, 1, 0))[0]}?"
     if problem["type"] == "missing":
         return f"{name} is missing"
     if isinstance(problem["input"], dict):
         return f"{name}: {problem['msg']}".removeprefix(": ")
-    return f"{name} is {problem['input']!r}: {problem['msg']}"
+    return f"{name} is {reprlib.repr(problem['input'])}: {problem['msg']}"

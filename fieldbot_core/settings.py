@@ -1,14 +1,16 @@
 """Every setting. The same names serve in the YAML file, as ROS parameters and after `--set`."""
 
-from typing import Annotated, Literal, get_args
+from typing import Annotated, Literal, NamedTuple, get_args
 
-from pydantic import Field
+from pydantic import Field, field_validator, model_validator
 
+from fieldbot_core.errors import InputError
 from fieldbot_core.schema import Section
 from fieldbot_core.watch_settings import LineSettings, SiteSettings
 
 Topic = Annotated[str, Field(pattern=r"^(/|~/)?[A-Za-z_]\w*(/[A-Za-z_]\w*)*$")]
 BackendName = Literal["cpu", "cuda", "tensorrt", "openvino", "torch"]
+TOP_SPEED_M_S = 10.0
 _MODEL = "A shipped model's name or a bundle's folder."
 _BACKEND = "ONNX Runtime's `cpu`, `cuda` or `tensorrt`; `openvino`; or `torch`."
 _MAX_HZ = "Pictures that come faster are skipped."
@@ -37,6 +39,10 @@ class CameraSettings(Section):
     )
     mount: Mount | None = Field(default=None, description="Unset: from tf2.")
     delay_s: float = Field(default=0.0, ge=-0.3, le=0.5, description="How much later than the capture its stamps are.")
+
+
+class FurtherCameraSettings(CameraSettings):
+    job: Literal["people", "film"] = Field(description="`people` stops the machine; `film` feeds the film map.")
 
 
 class ModelSettings(Section):
@@ -83,12 +89,32 @@ class LaneSettings(Section):
 
 class SteeringSettings(Section):
     enabled: bool = Field(default=True, description="False: a person drives, and `film_recovery` only picks.")
-    speed_m_s: float = Field(default=1.0, gt=0, le=10, description="Working speed; the gate passes no more.")
+    speed_m_s: float = Field(
+        default=1.0,
+        gt=0,
+        le=TOP_SPEED_M_S,
+        description="Working speed; the gate passes no more. It can change while running.",
+    )
+    nudge_m: float = Field(default=0.0, description="Drive this far left of the line. It can change while running.")
     lookahead_s: float = Field(default=1.4, gt=0, description="Aim at the point that is this far ahead in time.")
     min_lookahead_m: float = Field(default=1.6, gt=0, description="But never at a nearer one.")
     implement_x_m: float = Field(default=0.0, description="The point to keep on the line: ahead of the rear axle.")
     implement_y_m: float = Field(default=0.0, description="The same point: left of the machine's centre.")
-    row_end_m: float = Field(default=4.0, ge=0, description="Stop with the rear axle this far from the row's end.")
+    row_end_m: float = Field(
+        default=1.0, ge=0, description="Stop with the machine's front this far from the row's end."
+    )
+    engage_within_deg: float = Field(
+        default=8.0, gt=0, le=45, description="Engage only at a smaller angle to the rows."
+    )
+
+
+class Body(NamedTuple):
+    front_m: float
+    width_m: float
+    braking_m_s2: float
+
+
+SAMPLE_BODY = Body(front_m=3.0, width_m=2.0, braking_m_s2=1.5)
 
 
 class VehicleSettings(Section):
@@ -101,9 +127,22 @@ class VehicleSettings(Section):
     max_yaw_rate_deg_s: float = Field(default=30.0, gt=0, description="Differential: fastest turn.")
     max_yaw_accel_deg_s2: float = Field(default=60.0, gt=0, description="Differential: fastest change of the turn.")
     accel_m_s2: float = Field(default=1.0, gt=0, description="For setting off, and for slowing to the row's end.")
-    braking_m_s2: float = Field(default=1.5, gt=0, description="What it surely achieves after a zero command.")
-    front_m: float = Field(default=3.0, description="Its foremost point, ahead of the rear axle.")
-    width_m: float = Field(default=2.0, gt=0, description="With its implement.")
+    braking_m_s2: float | None = Field(
+        default=None, gt=0, description="What it surely achieves after a zero command. Needed to engage."
+    )
+    front_m: float | None = Field(
+        default=None, ge=0, description="Its foremost point, ahead of the rear axle. Needed to engage."
+    )
+    width_m: float | None = Field(default=None, gt=0, description="With its implement. Needed to engage.")
+
+    @property
+    def unmeasured(self) -> list[str]:
+        return [f"vehicle.{name}" for name in Body._fields if getattr(self, name) is None]
+
+    @property
+    def body(self) -> Body:
+        """The sample machine fills the gaps, so that lanes and people can be shown. The gate never engages on that."""
+        return SAMPLE_BODY._replace(**{name: own for name in Body._fields if (own := getattr(self, name)) is not None})
 
 
 class ZoneSettings(Section):
@@ -113,12 +152,21 @@ class ZoneSettings(Section):
     side_m: float = Field(default=1.0, ge=0, description="And this far beside the machine.")
     reaction_s: float = Field(default=0.4, ge=0, description="Until the next picture, and from a zero until it brakes.")
     slow_speed_m_s: float = Field(default=0.5, gt=0, description="While someone is in the slow zone.")
-    crop_height_m: float = Field(default=0.4, ge=0, description="Crop may hide this much of a person's legs.")
+    crop_height_m: float = Field(
+        default=0.4,
+        ge=0,
+        description="Crop may hide this much of anyone's legs. A box's size tells when it hides more.",
+    )
     sure_score: float = Field(
         default=0.6,
         ge=0,
         le=1,
-        description="A weaker box must span 0.7 m to count, and show four times to stop the machine.",
+        description="Once its boxes' scores add up to this, an obstacle is remembered even if the camera loses it.",
+    )
+    clear_s: float = Field(
+        default=3.0,
+        ge=1,
+        description="A weaker one is forgotten after its place has been in view, and empty, for this long.",
     )
     bonnet_share: float = Field(
         default=0.0, ge=0, le=0.8, description="The share of the front picture, at its bottom, that shows the machine."
@@ -133,6 +181,13 @@ class GateSettings(Section):
     )
     min_rate_hz: float = Field(default=5.0, gt=0, description="Stop when an input comes less often.")
     estop_heartbeat: bool = Field(default=False, description="Also stop when `estop` is silent or too slow.")
+    max_speed_m_s: float = Field(
+        default=3.0,
+        gt=0,
+        le=TOP_SPEED_M_S,
+        description="While running, the working speed may be raised to this, or to its first value.",
+    )
+    max_nudge_m: float = Field(default=0.15, ge=0, description="The largest `steering.nudge_m` to either side.")
     stamped: bool = Field(default=True, description="`cmd_vel` is TwistStamped; false makes it Twist.")
 
 
@@ -218,6 +273,12 @@ class SimSettings(Section):
         default=None, description="A COCO set whose outlined film is laid out in place of generated film."
     )
     steering_lag_s: float = Field(default=0.2, gt=0, description="Time constant of the steering.")
+    braking_m_s2: float | None = Field(
+        default=None, gt=0, description="The true braking. Unset: `vehicle.braking_m_s2`."
+    )
+    reaction_s: float | None = Field(
+        default=None, ge=0, le=5, description="From a lower command until it truly brakes. Unset: `zones.reaction_s`."
+    )
     slip: float = Field(default=0.01, ge=0, le=0.3, description="Wheel slip, along and sideways, that odometry misses.")
     drift_deg_m: float = Field(default=0.05, description="Odometry's heading drifts this much a metre.")
     shake_deg: float = Field(default=0.25, ge=0, le=5, description="The cameras' nodding and rolling at 1 m/s, RMS.")
@@ -232,6 +293,10 @@ class SimSettings(Section):
 class Settings(Section):
     front: CameraSettings = CameraSettings()
     down: CameraSettings = CameraSettings()
+    cameras: dict[Annotated[str, Field(pattern=r"^[a-z][a-z0-9_]*$")], FurtherCameraSettings] = Field(default={})
+    topics: dict[str, Topic] = Field(
+        default={}, description="Another name for a topic or for the service `engage`, such as `topics.odom`."
+    )
     frames: FrameSettings = FrameSettings()
     road: ModelSettings = ModelSettings()
     lane: LaneSettings = LaneSettings()
@@ -251,3 +316,22 @@ class Settings(Section):
     line: LineSettings = LineSettings()
     replay: ReplaySettings = ReplaySettings()
     sim: SimSettings = SimSettings()
+
+    @field_validator("cameras")
+    @classmethod
+    def _names_are_free(cls, cameras: dict[str, FurtherCameraSettings]) -> dict[str, FurtherCameraSettings]:
+        if taken := set(cameras) & set(cls.model_fields):
+            raise ValueError(f"{min(taken)} is the name of a section of the settings; call the camera something else")
+        return cameras
+
+    @model_validator(mode="after")
+    def _nudge_is_allowed(self) -> "Settings":
+        if abs(self.steering.nudge_m) > self.gate.max_nudge_m:
+            raise ValueError(f"steering.nudge_m is beyond gate.max_nudge_m, which is {self.gate.max_nudge_m:g}")
+        return self
+
+    def camera(self, name: str) -> CameraSettings:
+        cameras = {"front": self.front, "down": self.down, **self.cameras}
+        if name not in cameras:
+            raise InputError(f"there is no camera {name}; choose from {', '.join(cameras)}, or set cameras.{name}.job")
+        return cameras[name]

@@ -38,6 +38,8 @@ class Mask:
 
     stamp_s: float
     pixels: Pixels
+    frame: str = ""
+    """The coordinate frame of its picture."""
 
 
 @dataclass(frozen=True)
@@ -48,12 +50,13 @@ class Boxes:
     corners: Floats
     scores: Floats
     class_ids: NDArray[np.integer[Any]]
+    frame: str = ""
 
     def __len__(self) -> int:
         return len(self.scores)
 
     def where(self, chosen: Flags) -> "Boxes":
-        return Boxes(self.stamp_s, self.corners[chosen], self.scores[chosen], self.class_ids[chosen])
+        return Boxes(self.stamp_s, self.corners[chosen], self.scores[chosen], self.class_ids[chosen], self.frame)
 
 
 @dataclass(frozen=True)
@@ -91,10 +94,12 @@ class Drive:
 
 
 @dataclass(frozen=True)
-class Halt:
-    """A demand to stop."""
+class Adjustment:
+    """What the operator may change while the machine runs."""
 
-    reason: str
+    stamp_s: float
+    speed_m_s: float
+    nudge_m: float
 
 
 @dataclass(frozen=True)
@@ -125,15 +130,33 @@ class Valves:
 
 @dataclass(frozen=True)
 class Trajectory:
-    """A gantry's motion from the stamp on. Columns: x and y in `base_link`, and the gripper (0 open, 1 closed)."""
+    """A gantry's motion from the stamp on. Columns: x and y in `base_link`, and the gripper (0 open, 1 closed).
+
+    Cubics join the points, as in `joint_trajectory_controller`.
+    """
 
     stamp_s: float
     times_s: Floats
     positions: Floats
     velocities: Floats
 
-    def at(self, stamp_s: float) -> Floats:
-        return np.array([np.interp(stamp_s - self.stamp_s, self.times_s, joint) for joint in self.positions.T])
+    def at(self, stamp_s: float) -> tuple[Floats, Floats]:
+        """Positions and velocities. Before the first point and after the last, it rests there."""
+        time_s = stamp_s - self.stamp_s
+        end = int(np.searchsorted(self.times_s, time_s))
+        if end in (0, len(self.times_s)):
+            return self.positions[-1 if end else 0], np.zeros(3)
+        span_s, since_s = self.times_s[end] - self.times_s[end - 1], time_s - self.times_s[end - 1]
+        first, last = (each[end - 1] for each in self.accelerations())
+        jerk, velocity = (last - first) / span_s, self.velocities[end - 1]
+        moved = since_s * (velocity + since_s * (first / 2 + since_s * jerk / 6))
+        return self.positions[end - 1] + moved, velocity + since_s * (first + since_s * jerk / 2)
+
+    def accelerations(self) -> tuple[Floats, Floats]:
+        """At the start and at the end of each cubic."""
+        spans_s, before, after = np.diff(self.times_s)[:, None], self.velocities[:-1], self.velocities[1:]
+        mean = np.diff(self.positions, axis=0) / spans_s
+        return (6 * mean - 4 * before - 2 * after) / spans_s, (2 * before + 4 * after - 6 * mean) / spans_s
 
 
 ToolCommand = PickTarget | Valves | Trajectory

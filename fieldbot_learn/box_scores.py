@@ -20,7 +20,7 @@ Results = Sequence[tuple[BoxSample, Boxes]]
 
 def coco_ap(results: Results, classes: int) -> dict[str, float]:
     """Ignored objects take the part of COCO's crowds: a box that lies mostly inside one counts for nothing."""
-    from faster_coco_eval import COCO, COCOeval_faster  # A road model is scored without it.
+    from faster_coco_eval import COCO, COCOeval_faster  # It is slow to load.
 
     truths: list[dict[str, Any]] = []
     found = []

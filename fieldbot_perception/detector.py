@@ -6,9 +6,9 @@ import cv2
 import numpy as np
 
 from fieldbot_core.errors import InputError
+from fieldbot_core.jobs import FIXED_CLASSES
 from fieldbot_core.pictures import resize
 from fieldbot_core.settings import DetectorSettings, Settings
-from fieldbot_core.stages import FIXED_CLASSES
 from fieldbot_core.values import Boxes, Floats, Picture
 from fieldbot_perception.backends.choice import Opener, open_backend
 from fieldbot_perception.bundle import Normalisation, Thresholds, load_bundle
@@ -80,14 +80,14 @@ class Detector:
         return Picture(picture.stamp_s, pixels)
 
 
-def stage_detector(stage: str, settings: Settings, opener: Opener = open_backend) -> Detector:
-    """What follows a stage knows its classes by their numbers, so another model must have the same."""
-    detector = Detector(getattr(settings, stage), opener)
-    classes, wanted = detector.manifest.classes, FIXED_CLASSES.get(stage)
+def detector_for(kind: str, settings: Settings, opener: Opener = open_backend) -> Detector:
+    """What follows a detector knows its classes by their numbers, so another model must have the same."""
+    detector = Detector(getattr(settings, kind), opener)
+    classes, wanted = detector.manifest.classes, FIXED_CLASSES.get(kind)
     if wanted and classes != wanted[: len(classes)]:
         raise InputError(
-            f"{stage}.model must have the classes {', '.join(wanted)}, but has {', '.join(classes[:5])}; "
-            f"`fieldbot models add --like {stage}` merges them"
+            f"{kind}.model must have the classes {', '.join(wanted)}, or the first of them, but has "
+            f"{', '.join(classes[:5])}; `fieldbot models add --like {kind}` merges them"
         )
     return detector
 

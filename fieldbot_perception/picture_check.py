@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from fieldbot_core.causes import Cause, Reason
 from fieldbot_core.values import Picture, Pixels
 
 _FROZEN_S = 0.12
@@ -18,7 +19,7 @@ class PictureCheck:
         self._changed_s = 0.0
         self._repeats = 0
 
-    def fault(self, picture: Picture) -> str | None:
+    def fault(self, picture: Picture) -> Reason | None:
         last, self._last = self._last, picture
         step = max(1, picture.size[0] // 48)
         sample, self._sample = self._sample, picture.pixels[::step, ::step].copy()
@@ -26,22 +27,22 @@ class PictureCheck:
             self._repeats += 1
         else:
             self._changed_s, self._repeats = picture.stamp_s, 0
+        if last and last.size != picture.size:
+            return Reason(Cause.CAMERA_RESIZED, self._camera, {"old": list(last.size), "new": list(picture.size)})
         cause = self._cause(picture, last)
-        return cause and f"the {self._camera} camera {cause}"
+        return Reason(cause, self._camera) if cause else None
 
-    def _cause(self, picture: Picture, last: Picture | None) -> str | None:
+    def _cause(self, picture: Picture, last: Picture | None) -> Cause | None:
         levels = np.sort(self._sample[..., 1], axis=None, kind="stable")
         darkest, dim, brightest = (int(levels[int(len(levels) * share)]) for share in (0.01, 1 - _BLINDED_SHARE, 0.99))
-        if last and last.size != picture.size:
-            return f"changed its size from {last.size[0]}x{last.size[1]} to {picture.size[0]}x{picture.size[1]}"
         if last and picture.stamp_s < last.stamp_s:
-            return "has stamps that jumped back"
+            return Cause.STAMPS_JUMPED
         if brightest < _BLACK:
-            return "is black"
+            return Cause.CAMERA_BLACK
         if dim >= _WHITE:
-            return "is blinded"
+            return Cause.CAMERA_BLINDED
         if brightest - darkest < _FLAT:
-            return "shows nothing; is it covered?"
+            return Cause.CAMERA_COVERED
         if self._repeats > 1 and picture.stamp_s - self._changed_s > _FROZEN_S:
-            return "is frozen on one picture"
+            return Cause.CAMERA_FROZEN
         return None

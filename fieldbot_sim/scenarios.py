@@ -9,11 +9,12 @@ import cv2
 import numpy as np
 
 from fieldbot_core.camera import Camera, mount_matrix
+from fieldbot_core.config import changed
+from fieldbot_core.jobs import USUAL_CAMERA, Job, profile_jobs
 from fieldbot_core.lens import Lens
 from fieldbot_core.pictures import list_pictures, read_picture
 from fieldbot_core.rig import Rig
-from fieldbot_core.settings import CameraSettings, Mount, Settings, SimSettings
-from fieldbot_core.stages import profile_stages
+from fieldbot_core.settings import CameraSettings, FurtherCameraSettings, Mount, Settings, SimSettings
 from fieldbot_core.values import Pixels
 from fieldbot_sim.field import Layout
 from fieldbot_sim.looks import COTTON, Look, random_look
@@ -33,25 +34,30 @@ _HARDER: dict[str, dict[str, Any]] = {
 """Each beyond what any training picture has."""
 
 
-def simulated_stages(settings: Settings) -> tuple[str, ...]:
-    return profile_stages("film_recovery" if settings.sim.scenario == "film" else "tractor", settings)
+def simulated_profile(settings: Settings) -> str:
+    return "film_recovery" if settings.sim.scenario == "film" else "tractor"
+
+
+def simulated_jobs(settings: Settings) -> tuple[Job, ...]:
+    return profile_jobs(simulated_profile(settings), settings)
 
 
 def simulated_settings(settings: Settings) -> Settings:
-    """The settings, with a mount for each camera, on the simulator's own topics."""
-    cameras = {
-        name: getattr(settings, name).model_copy(
-            update={"mount": getattr(settings, name).mount or mount, "topic": None}
-        )
-        for name, mount in _MOUNTS.items()
-    }
-    return settings.model_copy(update=cameras)
+    """The settings, with the sample machine's mounts and measurements where they have none."""
+    for name, mount in _MOUNTS.items():
+        settings = changed(settings, name, mount=settings.camera(name).mount or mount)
+    return changed(settings, "vehicle", **settings.vehicle.body._asdict())
 
 
 def simulated_camera(name: str, settings: CameraSettings) -> Camera:
+    """A further camera has the lens of the usual one for its job, and needs a mount of its own."""
     rig = Rig(name, settings)
-    rig.reported_lens, rig.reported_mount = _LENSES[name], mount_matrix(_MOUNTS[name])
-    return rig.camera((rig.file_lens or _LENSES[name]).size)
+    rig.reported_lens = lens = _LENSES[
+        USUAL_CAMERA[settings.job] if isinstance(settings, FurtherCameraSettings) else name
+    ]
+    if name in _MOUNTS:
+        rig.reported_mount = mount_matrix(_MOUNTS[name])
+    return rig.camera((rig.file_lens or lens).size)
 
 
 def field_of(settings: Settings) -> tuple[Layout, Look]:
@@ -61,9 +67,9 @@ def field_of(settings: Settings) -> tuple[Layout, Look]:
     layout = Layout(
         spacing_m,
         end_m=sim.length_m if name == "row_end" else math.inf,
-        sway_m=1.5 * (name == "curve"),
-        slope_rad=math.radians(sim.slope_deg) * (name == "slope"),
-        bare_m=1.2 * (name == "gaps"),
+        sway_m=1.5 if name == "curve" else 0.0,
+        slope_rad=math.radians(sim.slope_deg) if name == "slope" else 0.0,
+        bare_m=1.2 if name == "gaps" else 0.0,
     )
     look = random_look(np.random.default_rng([sim.seed, 2]), _CROPS.get(name, COTTON[sim.seed % 3]), spacing_m)
     return layout, replace(look, **_HARDER.get(name, {}))

@@ -28,7 +28,7 @@ class TrackScore:
     def add(self, truth: Pose) -> None:
         steering = self._settings.steering
         x_m, y_m = truth.to_odom(np.array([steering.implement_x_m, steering.implement_y_m]))
-        error_m = float(y_m - self._layout.centre_y(x_m) - self._line_m)
+        error_m = float(y_m - self._layout.centre_y(x_m) - self._line_m - steering.nudge_m)
         self._rows.append((truth.stamp_s, truth.x_m, error_m, truth.speed_m_s))
         wheels = truth.to_odom(self._wheels)
         cells = {

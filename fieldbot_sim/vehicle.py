@@ -1,15 +1,16 @@
 """The simulated machine's motion, and what its odometry makes of it."""
 
 import math
+from collections import deque
 from dataclasses import replace
 
 import numpy as np
 
 from fieldbot_core.poses import Pose
-from fieldbot_core.settings import SimSettings
+from fieldbot_core.settings import Settings
 from fieldbot_core.values import Drive
 
-_ACCEL_M_S2, _BRAKING_M_S2 = 1.5, 2.0
+_ACCEL_M_S2 = 1.5
 _GRIP_M = 1.5
 """The soil's grip changes over about this distance."""
 _SLIDE_PER_SLOPE = 0.2
@@ -17,12 +18,17 @@ _SLIDE_PER_SLOPE = 0.2
 
 
 class Vehicle:
-    """Follows the commanded arc with a first-order lag, and the commanded speed as fast as it can.
+    """Follows the commanded arc with a first-order lag, and brakes as late and as weakly as the settings allow.
 
     Odometry starts at zero. It counts the wheels' turns, so it knows nothing of slip, and its heading drifts.
     """
 
-    def __init__(self, pose: Pose, sim: SimSettings, slope_rad: float = 0.0) -> None:
+    def __init__(self, pose: Pose, settings: Settings, slope_rad: float = 0.0) -> None:
+        sim = settings.sim
+        self._braking_m_s2 = sim.braking_m_s2 or settings.vehicle.body.braking_m_s2
+        self._reaction_s = settings.zones.reaction_s if sim.reaction_s is None else sim.reaction_s
+        self._commands: deque[tuple[float, float]] = deque()
+        """The time and speed of those within the reaction time."""
         self.pose, self.odometry = pose, Pose(pose.stamp_s)
         self._sim, self._slide = sim, -_SLIDE_PER_SLOPE * math.tan(slope_rad)
         self._rng = np.random.default_rng([sim.seed, 4])
@@ -34,7 +40,11 @@ class Vehicle:
         self._curvature_per_m += (command.curvature_per_m - self._curvature_per_m) * (
             1 - math.exp(-elapsed_s / sim.steering_lag_s)
         )
-        speed = min(max(command.speed_m_s, speed - _BRAKING_M_S2 * elapsed_s), speed + _ACCEL_M_S2 * elapsed_s)
+        self._commands.append((self.pose.stamp_s, command.speed_m_s))
+        while self._commands[0][0] < self.pose.stamp_s - self._reaction_s - 1e-6:
+            self._commands.popleft()
+        wanted = max(command.speed_m_s, min(speed, max(earlier for _, earlier in self._commands)))
+        speed = min(max(wanted, speed - self._braking_m_s2 * elapsed_s), speed + _ACCEL_M_S2 * elapsed_s)
         kept = math.exp(-abs(speed) * elapsed_s / _GRIP_M)
         self._grip = kept * self._grip + math.sqrt(1 - kept**2) * self._rng.standard_normal(2)
         along, aside = (sim.slip * (self._grip / 2 + (1, 0))).tolist()

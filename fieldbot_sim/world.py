@@ -9,11 +9,11 @@ from typing import Any
 
 import numpy as np
 
+from fieldbot_core.causes import Cause, Reason
+from fieldbot_core.jobs import cameras_of, of_kind
 from fieldbot_core.poses import Pose
 from fieldbot_core.settings import Settings
-from fieldbot_core.stages import cameras_of
 from fieldbot_core.values import Drive, Frame, Picture, Pixels, ToolCommand
-from fieldbot_nav.lanes.steering import ROW_END
 from fieldbot_sim import scenarios
 from fieldbot_sim.bystander import Bystander
 from fieldbot_sim.flaws import Flaws
@@ -42,10 +42,9 @@ class World:
         self._settings, sim = settings, settings.sim
         layout, look = scenarios.field_of(settings)
         materials, soil = Materials(film=real_film), scenarios.soil_mosaic(sim)
-        self.stages = scenarios.simulated_stages(settings)
-        self.cameras = {
-            name: scenarios.simulated_camera(name, getattr(settings, name)) for name in cameras_of(self.stages)
-        }
+        jobs = scenarios.simulated_jobs(settings)
+        self.cameras = {name: scenarios.simulated_camera(name, settings.camera(name)) for name in cameras_of(jobs)}
+        self._picks = bool(of_kind(jobs, "film"))
         self._renderers = {
             name: Renderer(camera, layout, look, sim.seed, soil) for name, camera in self.cameras.items()
         }
@@ -53,11 +52,11 @@ class World:
         line_m = layout.spacing_m * (_ROAD + 0.5 * (settings.lane.follow == "row"))
         start = Pose(_START_S, 0, line_m + sim.start_offset_m, math.radians(sim.start_heading_deg))
         self._vehicle = Vehicle(
-            start if settings.steering.enabled else Pose(_START_S, 0, line_m), sim, layout.slope_rad
+            start if settings.steering.enabled else Pose(_START_S, 0, line_m), settings, layout.slope_rad
         )
         self._bystander = Bystander(sim, line_m) if sim.scenario == "person" else None
 
-        rng, per_m2 = np.random.default_rng([sim.seed, 3]), sim.film_per_m2 * ("down" in self.cameras)
+        rng, per_m2 = np.random.default_rng([sim.seed, 3]), sim.film_per_m2 * self._picks
         film, others = (
             scatter(rng, _CLEAR_M, sim.length_m - _CLEAR_M, per_m2) + np.array([0, line_m]) for _ in range(2)
         )
@@ -70,7 +69,8 @@ class World:
         self._in_transit: deque[Frame] = deque()
         self._captures = 0
         self._moved_s = _START_S
-        self._stops: list[dict[str, Any]] = []
+        self.has_arrived = False
+        """It has stopped for what the scenario put in its way."""
 
     @property
     def now_s(self) -> float:
@@ -85,11 +85,6 @@ class World:
         return self._vehicle.odometry
 
     @property
-    def has_arrived(self) -> bool:
-        """It has stopped for what the scenario put in its way."""
-        return any(stop["needed"] for stop in self._stops)
-
-    @property
     def over(self) -> bool:
         """The distance is driven, or the machine stands still for good."""
         patience_s = 0.1 if self.has_arrived else _PATIENCE_S
@@ -98,11 +93,13 @@ class World:
     def use_tool(self, command: ToolCommand) -> None:
         self._judge.command(command, self.now_s)
 
-    def note_stop(self, reason: str) -> None:
+    def judge_stop(self, reason: Reason) -> dict[str, Any]:
+        """Where the machine was when the gate stopped it, and whether the scenario called for that."""
         sim = self._settings.sim
-        due = {"row_end": reason == ROW_END.reason, "person": "stop zone" in reason}.get(sim.scenario, False)
+        due = {"row_end": Cause.ROW_END, "person": Cause.OBSTACLE}.get(sim.scenario) is reason.cause
         needed = due and sim.length_m - self.distance_m < _WARRANTED_M
-        self._stops.append({"distance_m": round(self.distance_m, 2), "reason": reason, "needed": needed})
+        self.has_arrived |= needed
+        return {"distance_m": round(self.distance_m, 2), "needed": needed}
 
     def step(self) -> list[Frame]:
         """Moves on by `STEP_S`, and returns the pictures that arrive now."""
@@ -112,7 +109,7 @@ class World:
         if truth.speed_m_s > 0:
             self._moved_s = truth.stamp_s
             self._track.add(truth)
-        if "down" in self.cameras:
+        if self._picks:
             self._judge.step(truth)
             self._litter.present[: len(self._judge.picked)] = ~self._judge.picked
             ahead = self._litter.film[len(self._passed) :]
@@ -129,9 +126,8 @@ class World:
     def score(self, folder: Path, map_file: Path | None) -> dict[str, Any]:
         """Writes `track.csv` and returns the figures for the summary."""
         figures = {"distance_m": round(self.distance_m, 2)} | self._track.figures(folder)
-        figures |= {"needless_stops": sum(not stop["needed"] for stop in self._stops), "stops": self._stops}
         if self._bystander:
-            gap_m = self._bystander.position[0] - self.distance_m - self._settings.vehicle.front_m
+            gap_m = self._bystander.position[0] - self.distance_m - self._settings.vehicle.body.front_m
             figures["person_gap_m"] = round(float(gap_m), 2)
         if map_file is None:
             return figures
@@ -156,4 +152,4 @@ class World:
         if self._bystander:
             upright = self._bystander.position[0], partial(self._bystander.draw, camera=camera, pose=truth)
         pixels = self._flaws[name](self._renderers[name].render(truth, on_soil, upright), truth)
-        return Picture(truth.stamp_s + getattr(self._settings, name).delay_s, pixels)
+        return Picture(truth.stamp_s + self._settings.camera(name).delay_s, pixels)

@@ -15,7 +15,7 @@ from fieldbot_learn.datasets import is_mask_folder, read_mask_set
 from fieldbot_learn.labels.annotation import objects
 from fieldbot_learn.labels.files import MAX_LABEL_BYTES
 from fieldbot_learn.labels.recognition import NoLabelsError, read_label_set
-from fieldbot_machine.ros.topics import COMPRESSED, IMAGE
+from fieldbot_machine.ros.names import COMPRESSED, IMAGE
 from fieldbot_perception.bundle import MANIFEST_FILE, load_bundle, shipped_names
 from fieldbot_tools.recordings.bag_files import BagFiles, is_bag
 from fieldbot_tools.recordings.opening import open_cameras, spread_pictures

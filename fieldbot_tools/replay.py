@@ -1,4 +1,4 @@
-"""Runs a recording through the stages. Nothing here touches ROS, so it cannot reach an actuator."""
+"""Runs a recording through a profile. Nothing that the gate sends leaves the run, so it cannot reach an actuator."""
 
 import math
 from collections.abc import Callable, Iterator
@@ -6,108 +6,127 @@ from pathlib import Path
 from typing import Any
 
 from fieldbot_core.errors import InputError
-from fieldbot_core.poses import Pose
-from fieldbot_core.rig import Rig
+from fieldbot_core.poses import Pose, PoseHistory
 from fieldbot_core.settings import Settings
-from fieldbot_core.stages import WATCHING
+from fieldbot_core.stamps import STRAGGLER_S, is_straggler
 from fieldbot_core.values import Frame
-from fieldbot_nav.pickup.tool import TICK_S
-from fieldbot_tools.perceiving import Perception, Seen
-from fieldbot_tools.pipeline import Pipeline
+from fieldbot_machine.runner import LocalRunner
+from fieldbot_nav.safety.gate import PICKUP
+from fieldbot_perception.backends.choice import Opener, open_backend
 from fieldbot_tools.recordings.events import Event, Recording, Unreadable
-from fieldbot_tools.recordings.opening import replayed_events, replayed_stages
-from fieldbot_tools.reports.folder import RUN_FILES, clear_folder
-from fieldbot_tools.reports.run_writer import RunWriter
-from fieldbot_tools.watching import Watching
+from fieldbot_tools.recordings.opening import open_recording, replayed_events, replayed_jobs
+from fieldbot_tools.reports.folder import new_results
+from fieldbot_tools.reports.recorder import has_summary, run_files
+from fieldbot_tools.runs import Run, Start
 
+DEFAULT_PROFILE = "film_recovery"
+"""It has every job of driving, and a replay leaves out those whose camera was not recorded."""
 _MOST_CAUSES = 3
+Progress = Callable[[float, float | None], None]
+"""Takes how much is done, and of how much if that is known."""
 
 
 def replay(
-    recording: Recording,
-    source: str,
-    profile: str | None,
-    folder: Path,
+    source: Path,
+    out: Path,
     settings: Settings,
-    on_shot: Callable[[], None] = lambda: None,
+    profile: str | None = None,
+    overwrite: bool = False,
+    config: Path | None = None,
+    on_progress: Progress = lambda *_: None,
+    start: Start = LocalRunner,
+    draft: Path | None = None,
 ) -> dict[str, Any]:
-    """Returns the summary. If it fails part of the way, what was done by then is written first."""
-    run = None
-    try:
-        stages = replayed_stages(recording, profile, settings)
-        perception = Perception(settings, stages)
-        run = Replay(settings, recording.rigs, perception, RunWriter(folder, settings, stages, perception.classes))
-        for event in replayed_events(recording, settings.replay.speed_m_s):
-            run.add(event)
-            if isinstance(event, Frame):
-                on_shot()
-        if not run.writer.counts:
-            raise InputError(f"no picture of {source} could be read: {'; '.join(run.causes) or 'it is empty'}")
-    except (InputError, KeyboardInterrupt) as error:
-        if run and run.writer.counts:
-            run.close(source, [*recording.notes, f"Ended early: {str(error) or 'interrupted'}"])
-        else:
-            clear_folder(folder, RUN_FILES)
-        raise
-    return run.close(source, [*recording.notes])
+    """Returns the summary. If it ends part of the way, what was done by then is written first."""
+    recording, name = open_recording(source, profile, settings), source.absolute().name
+    files = run_files(replayed_jobs(recording, profile, settings))
+    with new_results(out, overwrite, files, [source, *filter(None, [config])], draft, has_summary) as folder:
+        playing = Replay(recording, profile, settings, folder, start)
+        try:
+            for event in replayed_events(recording, settings.replay.speed_m_s):
+                playing.play(event)
+                if isinstance(event, Frame):
+                    on_progress(playing.pictures, recording.frames or None)
+        except (InputError, KeyboardInterrupt) as error:
+            if playing.pictures:
+                playing.close(name, [*recording.notes, f"Ended early: {str(error) or 'interrupted'}"])
+            raise
+        if not playing.pictures:
+            raise InputError(f"no picture of {name} could be read: {'; '.join(playing.causes) or 'it is empty'}")
+        return playing.close(name, [*recording.notes])
 
 
 class Replay:
-    def __init__(self, settings: Settings, rigs: dict[str, Rig], perception: Perception, writer: RunWriter) -> None:
-        self._perception, self.writer = perception, writer
-        watching = writer.stages in WATCHING.values()
-        self._stages = Watching(settings, writer) if watching else Pipeline(settings, rigs, writer)
-        self.causes: list[str] = []
-        self._skipped = 0
-        self._now_s = -math.inf
+    """The clock is the newest stamp. The gate is engaged as soon as it allows, and again after each stop."""
 
-    def add(self, event: Event | Seen) -> None:
+    def __init__(
+        self,
+        recording: Recording,
+        profile: str | None,
+        settings: Settings,
+        folder: Path,
+        start: Start = LocalRunner,
+        brief: bool = False,
+        opener: Opener = open_backend,
+    ) -> None:
+        jobs = replayed_jobs(recording, profile, settings)
+        rigs = {name: rig.with_settings(settings.camera(name)) for name, rig in recording.rigs.items()}
+        self._run = Run(profile or DEFAULT_PROFILE, jobs, settings, rigs, folder, start, brief, opener)
+        self._poses, self._now_s = PoseHistory(), -math.inf
+        self._stamps_s: dict[str | None, float] = {}
+        """The newest of each camera, and under None of odometry."""
+        self.causes: list[str] = []
+        self.pictures = self._skipped = 0
+
+    def play(self, event: Event) -> None:
         if isinstance(event, Frame):
-            if self._perception.reads(event.camera):
-                late = Unreadable(f"a {event.camera} picture is repeated or out of order")
-                self.add(self._perception.look(event) or late)
+            self._add_frame(event)
+        elif isinstance(event, Pose):
+            try:
+                self._poses.add(event)
+            except InputError as error:
+                self._skip(str(error))
+            self._send(event, None, event.stamp_s)
         elif isinstance(event, Unreadable):
             self._skip(event.cause)
-        elif isinstance(self._stages, Watching):
-            self._stages.add(event)
-        elif isinstance(event, Pose):
-            self._add_pose(self._stages, event)
-        else:
-            self._stages.add(event, max(self._now_s, event.picture.stamp_s) if isinstance(event, Seen) else self._now_s)
+            if self._stamps_s:
+                self._run.play(self._now_s, [InputError(event.cause).reason("the recording")])
+        elif self._stamps_s:
+            self._run.play(self._now_s, [event])
 
     def close(self, source: str, notes: list[str]) -> dict[str, Any]:
+        reports = self._run.close()
         if self._skipped:
             notes.append(f"Skipped {self._skipped} unusable: {'; '.join(self.causes)}")
-        if isinstance(self._stages, Pipeline):
-            notes += _finish(self._stages)
-        return self._stages.close(source, notes, {"skipped": self._skipped})
+        if self._run.recorder.gate:
+            notes += self._limits(reports.get(PICKUP))
+        return self._run.recorder.close(source, notes, {"skipped": self._skipped})
 
-    def _add_pose(self, pipeline: Pipeline, pose: Pose) -> None:
-        """Odometry is the replay's clock: the planner ticks up to each message, and skips a long silence."""
-        try:
-            pipeline.add(pose, pose.stamp_s)
-        except InputError as error:
-            self._skip(str(error))
+    def _add_frame(self, frame: Frame) -> None:
+        if not self._run.reads(frame.camera):
             return
-        if abs(pose.stamp_s - self._now_s) > 1:
-            self._now_s = pose.stamp_s
-        while self._now_s + TICK_S <= pose.stamp_s + 1e-6:
-            self._now_s += TICK_S
-            pipeline.tick(self._now_s, permitted=True)
+        if is_straggler(frame.picture.stamp_s, self._stamps_s.get(frame.camera)):
+            self._skip(f"a {frame.camera} picture is repeated or out of order")
+            return
+        self._send(frame, frame.camera, frame.picture.stamp_s)
+        self.pictures += 1
+
+    def _send(self, reading: Frame | Pose, stream: str | None, stamp_s: float) -> None:
+        """The clock goes back only with a stream whose own stamps do, as when a bag loops."""
+        jumped = stamp_s < self._stamps_s.get(stream, -math.inf) - STRAGGLER_S
+        self._now_s, self._stamps_s[stream] = stamp_s if jumped else max(self._now_s, stamp_s), stamp_s
+        self._run.play(self._now_s, [reading])
+        self._run.engage_if_ready()
 
     def _skip(self, cause: str) -> None:
         self._skipped += 1
         self.causes = list(dict.fromkeys([*self.causes, cause]))[:_MOST_CAUSES]
 
-
-def _finish(pipeline: Pipeline) -> Iterator[str]:
-    picker, has_odometry = pipeline.picker, pipeline.poses.latest is not None
-    if picker:
-        picker.close()
-        if not has_odometry:
-            yield "No odometry: film cannot be mapped; set replay.speed_m_s to assume a straight drive."
-        yield "No tool ran: a scrap's state is what the planner would have done."
-        if picker.unplaced and has_odometry:
-            yield f"{picker.unplaced} down pictures had no odometry at their time and are not on the map."
-    elif not has_odometry:
-        yield "No odometry: the lane is not carried through gaps."
+    def _limits(self, pickup: dict[str, Any] | None) -> Iterator[str]:
+        if self._poses.latest is None:
+            lost = "film cannot be mapped" if pickup else "the lane is not carried through gaps"
+            yield f"No odometry: the gate does not engage, and {lost}. Set replay.speed_m_s to assume a straight drive."
+        if pickup:
+            yield "No tool ran: a scrap's state is what the planner would have done."
+            if (unplaced := pickup["pictures without odometry"]) and self._poses.latest:
+                yield f"{unplaced} down pictures had no odometry at their time and are not on the map."

@@ -1,6 +1,6 @@
-"""The closed loop in one process: the same seed gives the same result."""
+"""The closed loop of the simulated world and a profile. In one process, the same seed gives the same result."""
 
-from collections.abc import Callable
+from contextlib import closing, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -11,16 +11,19 @@ from fieldbot_core.settings import Settings
 from fieldbot_core.values import Frame
 from fieldbot_learn.datasets import read_box_set
 from fieldbot_learn.generated.cutouts import film_cutouts
+from fieldbot_machine import topics
 from fieldbot_machine.ros import outgoing
-from fieldbot_nav.safety.gate import ODOMETRY, SOURCE_OF, SafetyGate
-from fieldbot_nav.safety.tool_gate import ToolGate
+from fieldbot_machine.runner import LocalRunner
+from fieldbot_sim.scenarios import simulated_jobs, simulated_profile, simulated_settings
 from fieldbot_sim.world import World
-from fieldbot_tools.perceiving import Perception
-from fieldbot_tools.pipeline import Pipeline
 from fieldbot_tools.recordings.bag_writer import BagWriter
-from fieldbot_tools.reports.run_writer import RunWriter
+from fieldbot_tools.replay import Progress
+from fieldbot_tools.reports.folder import new_results
+from fieldbot_tools.reports.recorder import has_summary, optical_frame, run_files
+from fieldbot_tools.runs import Run, Start
 
 _MOST_STOPS = 10
+_SENSORS = "sensors"
 
 
 def make_world(settings: Settings) -> World:
@@ -28,63 +31,75 @@ def make_world(settings: Settings) -> World:
     return World(settings, film_cutouts(read_box_set(Path(photos), ["film"], split="val")) if photos else ())
 
 
+def simulated_files(settings: Settings, record: bool = False) -> list[str]:
+    return [*run_files(simulated_jobs(settings)), "track.csv", *([_SENSORS] if record else [])]
+
+
 def simulate(
     settings: Settings,
-    folder: Path,
+    out: Path,
     record: bool = False,
-    on_step: Callable[[float], None] = lambda _: None,
+    overwrite: bool = False,
+    config: Path | None = None,
+    on_progress: Progress = lambda *_: None,
+    start: Start = LocalRunner,
+    draft: Path | None = None,
     brief: bool = False,
 ) -> dict[str, Any]:
-    """`settings` come from `simulated_settings`. After a needless stop, the operator engages again."""
-    world = make_world(settings)
-    rigs = {name: Rig(name, getattr(settings, name)) for name in world.cameras}
+    """Returns the summary. After a needless stop, the operator waits for a standstill and engages again."""
+    settings = simulated_settings(settings)
+    files = simulated_files(settings, record)
+    with new_results(out, overwrite, files, [config] if config else [], draft, has_summary) as folder:
+        world = make_world(settings)
+        run = _start_run(world, settings, folder, start, brief)
+        gate = run.recorder.gate
+        assert gate
+        try:
+            with closing(BagWriter(folder / _SENSORS)) if record else nullcontext() as sensors:
+                while not world.over:
+                    frames = world.step()
+                    run.play(world.now_s, [world.odometry, *frames])
+                    is_due = not gate.stops or (not world.odometry.speed_m_s and len(gate.stops) < _MOST_STOPS)
+                    if is_due and not world.has_arrived:
+                        run.engage_if_ready()
+                    if sensors:
+                        _record(sensors, world, frames, settings)
+                    on_progress(world.distance_m, settings.sim.length_m)
+        except KeyboardInterrupt:
+            if run.recorder.pictures:
+                _finish(run, world, folder, ["Ended early: interrupted"])
+            raise
+        return _finish(run, world, folder, [])
+
+
+def _start_run(world: World, settings: Settings, folder: Path, start: Start, brief: bool) -> Run:
+    rigs = {name: Rig(name, settings.camera(name)) for name in world.cameras}
     for name, rig in rigs.items():
         rig.reported_lens = world.cameras[name].lens
-    gate = SafetyGate(settings, [*(SOURCE_OF[stage] for stage in world.stages), ODOMETRY])
-    tool_gate, perception = ToolGate(settings, gate), Perception(settings, world.stages)
-    pipeline = Pipeline(
-        settings, rigs, RunWriter(folder, settings, world.stages, perception.classes, brief), gate.receive
-    )
-    sensors = BagWriter(folder / "sensors") if record else None
-    starts = 0
-    while not world.over:
-        frames, now_s, was_engaged = world.step(), world.now_s, gate.engaged
-        gate.emergency_stop(False, now_s)
-        pipeline.add(world.odometry, now_s)
-        for seen in filter(None, map(perception.look, frames)):
-            if seen.fault:
-                gate.alarm(seen.camera, seen.fault, now_s)
-            pipeline.add(seen, now_s)
-        if sensors:
-            _record(sensors, world, frames, settings)
-        wishes = pipeline.tick(now_s, gate.engaged)
-        if not was_engaged and starts < _MOST_STOPS and not world.odometry.speed_m_s * starts and not world.has_arrived:
-            starts += gate.engage(now_s) is None
-        for command in [passed for wish in wishes for passed in tool_gate.request(wish, now_s)] + tool_gate.idle(now_s):
-            world.use_tool(command)
-        world.command = gate.command(now_s)
-        if was_engaged and gate.stop_reason:
-            world.note_stop(gate.stop_reason)
-        on_step(world.distance_m)
-    if not starts:
-        world.note_stop(f"never set off: {gate.obstacle(world.now_s)}")
-    if sensors:
-        sensors.close()
-    if pipeline.picker:
-        pipeline.picker.close()
-    return pipeline.close(
-        *world.describe(), world.score(folder, pipeline.picker.store.path if pipeline.picker else None)
-    )
+    run = Run(simulated_profile(settings), simulated_jobs(settings), settings, rigs, folder, start, brief)
+    run.runner.listen(topics.CMD_VEL, lambda drive: setattr(world, "command", drive))
+    for topic in topics.tool_commands("pick"):
+        run.runner.listen(topic, world.use_tool)
+    assert run.recorder.gate
+    run.recorder.gate.judge = world.judge_stop
+    return run
+
+
+def _finish(run: Run, world: World, folder: Path, notes: list[str]) -> dict[str, Any]:
+    gate = run.recorder.gate
+    assert gate
+    gate.count_refusal_as_stop()
+    run.close()
+    figures = world.score(folder, run.recorder.map_file)
+    figures["needless_stops"] = sum(not stop["needed"] for stop in gate.stops)
+    name, own_notes = world.describe()
+    return run.recorder.close(name, own_notes + notes, figures)
 
 
 def _record(bag: BagWriter, world: World, frames: list[Frame], settings: Settings) -> None:
     bag.write("odom", world.now_s, outgoing.odometry(world.odometry, settings.frames.odom, settings.frames.base))
     for frame in frames:
-        header = outgoing.header(frame.picture.stamp_s, frame.camera)
+        name, header = frame.camera, outgoing.header(frame.picture.stamp_s, optical_frame(frame.camera))
         jpeg = cv2.imencode(".jpg", frame.picture.pixels, [cv2.IMWRITE_JPEG_QUALITY, 92])[1].ravel()
-        bag.write(
-            f"{frame.camera}/camera_info", world.now_s, outgoing.camera_info(header, world.cameras[frame.camera].lens)
-        )
-        bag.write(
-            f"{frame.camera}/image_raw/compressed", world.now_s, {"header": header, "format": "jpeg", "data": jpeg}
-        )
+        bag.write(f"{name}/camera_info", world.now_s, outgoing.camera_info(header, world.cameras[name].lens))
+        bag.write(f"{name}/image_raw/compressed", world.now_s, {"header": header, "format": "jpeg", "data": jpeg})

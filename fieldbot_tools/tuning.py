@@ -16,12 +16,9 @@ from fieldbot_core.errors import InputError
 from fieldbot_core.schema import Tree, flatten, parse_assignments
 from fieldbot_core.settings import Scenario, Settings
 from fieldbot_perception.backends.sharing import SharedBackends
-from fieldbot_sim.scenarios import simulated_settings
-from fieldbot_tools.perceiving import Perception
-from fieldbot_tools.recordings.opening import open_recording, replayed_events, replayed_stages
+from fieldbot_tools.recordings.opening import open_recording, replayed_events
 from fieldbot_tools.replay import Replay
 from fieldbot_tools.reports.columns import read_columns
-from fieldbot_tools.reports.run_writer import RunWriter
 from fieldbot_tools.simulation import simulate
 
 MOST_CANDIDATES = 200
@@ -55,7 +52,7 @@ def combinations(sweeps: Sequence[str]) -> list[Tree]:
     choices = {name: values.split(",") for name, _, values in (sweep.partition("=") for sweep in sweeps)}
     if len(choices) < len(sweeps):
         raise InputError("a setting is given to --try twice; list its values with commas")
-    if fixed := [name for name in choices if name.startswith("replay.") or name.endswith(".topic")]:
+    if fixed := [name for name in choices if name.startswith(("replay.", "topics.")) or name.endswith(".topic")]:
         raise InputError(f"{fixed[0]} chooses the input and cannot be swept; give it with --set")
     if (count := math.prod(map(len, choices.values()))) > MOST_CANDIDATES:
         raise InputError(f"that makes {count} combinations, and the limit is {MOST_CANDIDATES}; try fewer values")
@@ -81,14 +78,19 @@ def try_all(
             ]
         else:
             tasks.append(client.submit(replay_all, Path(name).absolute(), candidates, profile))
-    return [list(map(flatten, summaries)) for summaries in zip(*client.gather(tasks), strict=True)]
+    return [list(map(_figures, summaries)) for summaries in zip(*client.gather(tasks), strict=True)]
+
+
+def _figures(summary: Tree) -> Tree:
+    """`stops` and `slowdowns` count by their number."""
+    return {name: len(value) if isinstance(value, list) else value for name, value in flatten(summary).items()}
 
 
 def drive(settings: Settings) -> Tree:
     """The summary of a simulated drive, and its `track`: distances and cross-track errors."""
     cv2.setNumThreads(1)
     with tempfile.TemporaryDirectory() as folder:
-        summary = simulate(simulated_settings(settings), Path(folder), brief=True)
+        summary = simulate(settings, Path(folder), brief=True)
         return summary | {"track": read_columns(Path(folder, "track.csv"), ("distance_m", "cross_track_m"))}
 
 
@@ -98,16 +100,11 @@ def replay_all(path: Path, candidates: Sequence[Settings], profile: str | None) 
     with tempfile.TemporaryDirectory() as scratch:
         runs = []
         for index, settings in enumerate(candidates):
-            stages = replayed_stages(recording, profile, settings)
             (folder := Path(scratch, str(index))).mkdir()
-            perception = Perception(settings, stages, backends.open)
-            rigs = {name: rig.with_settings(getattr(settings, name)) for name, rig in recording.rigs.items()}
-            runs.append(
-                Replay(settings, rigs, perception, RunWriter(folder, settings, stages, perception.classes, True))
-            )
+            runs.append(Replay(recording, profile, settings, folder, brief=True, opener=backends.open))
         for event in replayed_events(recording, candidates[0].replay.speed_m_s):
             for run in runs:
-                run.add(event)
+                run.play(event)
         return [run.close(path.name, []) for run in runs]
 
 

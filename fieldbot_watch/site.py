@@ -8,11 +8,12 @@ from typing import Any
 import cv2
 import numpy as np
 
-from fieldbot_core.stages import FIXED_CLASSES
 from fieldbot_core.values import Boxes, Floats
 from fieldbot_core.watch_settings import SiteSettings
 from fieldbot_watch.tracks import Track, Tracks
 
+_WATCHED = {"people": ("person", "vehicle"), "excavator": ("excavator",)}
+"""By detector, its first classes."""
 _PERSON_HEIGHT_M = 1.7
 """A person is the picture's only scale."""
 _BASE = 0.25
@@ -45,34 +46,34 @@ class SiteWatch:
         drawn = settings.zones or settings.protected
         self._zones = {"people": settings.zones, "excavator": settings.protected} if drawn else {}
         ids = itertools.count(1)
-        self._tracks = {label: Tracks(settings.clear_s, ids) for labels in FIXED_CLASSES.values() for label in labels}
-        self._episodes: dict[str, dict[_Situation, _Episode]] = {stage: {} for stage in FIXED_CLASSES}
+        self._tracks = {label: Tracks(settings.clear_s, ids) for labels in _WATCHED.values() for label in labels}
+        self._episodes: dict[str, dict[_Situation, _Episode]] = {detector: {} for detector in _WATCHED}
 
-    def polygons(self, stage: str, size: tuple[int, int]) -> dict[str, Floats]:
+    def polygons(self, detector: str, size: tuple[int, int]) -> dict[str, Floats]:
         """In pixels."""
         return {
             name: (np.reshape(shares, (-1, 2)) * size).astype(np.float32)
-            for name, shares in self._zones.get(stage, _WHOLE_PICTURE).items()
+            for name, shares in self._zones.get(detector, _WHOLE_PICTURE).items()
         }
 
-    def update(self, stage: str, boxes: Boxes, size: tuple[int, int]) -> list[dict[str, Any]]:
+    def update(self, detector: str, boxes: Boxes, size: tuple[int, int]) -> list[dict[str, Any]]:
         """The events that this picture's boxes complete."""
         now_s, limits = boxes.stamp_s, self._settings
-        episodes = self._episodes[stage] = {
+        episodes = self._episodes[detector] = {
             key: episode
-            for key, episode in self._episodes[stage].items()
+            for key, episode in self._episodes[detector].items()
             if abs(now_s - episode.seen_s) <= limits.clear_s
         }
-        if stage == "people":
+        if detector == "people":
             boxes = boxes.where(boxes.scores >= limits.min_people_score)
-        present = list(self._situations(stage, boxes, size))
+        present = list(self._situations(detector, boxes, size))
         for situation in present:
             episode = episodes.setdefault(situation, _Episode(now_s, now_s))
             episode.seen_s, episode.sightings = now_s, episode.sightings + 1
         events = []
         for situation, episode in list(episodes.items()):
             episode.pictures += 1
-            lasted = now_s - episode.start_s + 1e-6 >= (limits.stay_s if stage == "excavator" else limits.hold_s)
+            lasted = now_s - episode.start_s + 1e-6 >= (limits.stay_s if detector == "excavator" else limits.hold_s)
             if not episode.reported and episode.sightings < _SEEN_SHARE * episode.pictures:
                 del episodes[situation]
             elif not episode.reported and lasted and situation in present:
@@ -80,15 +81,15 @@ class SiteWatch:
                 events.append(_event(situation, episode))
         return events
 
-    def _situations(self, stage: str, boxes: Boxes, size: tuple[int, int]) -> Iterator[_Situation]:
+    def _situations(self, detector: str, boxes: Boxes, size: tuple[int, int]) -> Iterator[_Situation]:
         seen = {}
-        for class_id, label in enumerate(FIXED_CLASSES[stage]):
+        for class_id, label in enumerate(_WATCHED[detector]):
             self._tracks[label].drop_lost(boxes.stamp_s)
             seen[label] = self._tracks[label].follow(boxes.corners[boxes.class_ids == class_id], boxes.stamp_s)
-        for (zone, polygon), (label, tracks) in itertools.product(self.polygons(stage, size).items(), seen.items()):
+        for (zone, polygon), (label, tracks) in itertools.product(self.polygons(detector, size).items(), seen.items()):
             for track in tracks:
                 if cv2.pointPolygonTest(polygon, np.minimum(_feet(track), np.subtract(size, 1)).tolist(), False) >= 0:
-                    yield _Situation("stays" if stage == "excavator" else "enters", zone, label, (track,))
+                    yield _Situation("stays" if detector == "excavator" else "enters", zone, label, (track,))
         for person, vehicle in itertools.product(seen.get("person", ()), seen.get("vehicle", ())):
             if _gap_m(person, vehicle) <= self._settings.near_m:
                 yield _Situation("near_vehicle", None, "person", (person, vehicle))

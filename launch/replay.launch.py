@@ -1,8 +1,8 @@
-"""A recording through the nodes, under the namespace /replay and without a gate."""
+"""A recording through the nodes, under the namespace /replay and with no command topic."""
 
 from launch import LaunchDescription
 
-from fieldbot_tools.launching import launch_description
+from fieldbot_machine.launching import launch_description
 
 
 def generate_launch_description() -> LaunchDescription:

@@ -2,7 +2,7 @@
 
 from launch import LaunchDescription
 
-from fieldbot_tools.launching import launch_description
+from fieldbot_machine.launching import launch_description
 
 
 def generate_launch_description() -> LaunchDescription:

@@ -4,10 +4,10 @@ import sys
 import hypothesis
 import pytest
 
-from fieldbot_machine.ros.dds import LOCALHOST_ONLY
+from fieldbot_machine.ros.dds import localhost_only
 from fieldbot_tools.cli.main import main
 
-os.environ.update(LOCALHOST_ONLY, ROS_DOMAIN_ID=str(60 + os.getpid() % 40))
+os.environ.update(localhost_only(os.environ), ROS_DOMAIN_ID=str(60 + os.getpid() % 40))
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 hypothesis.settings.load_profile("seeded")
 

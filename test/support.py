@@ -8,6 +8,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 import pytest
+from rosbags.rosbag2 import Reader, StoragePlugin, Writer
 
 from fieldbot_core.camera import Camera, mount_matrix
 from fieldbot_core.config import load_settings
@@ -29,6 +30,9 @@ FRONT = Camera(Lens.from_field_of_view((384, 216), 70), mount_matrix(Mount(x_m=1
 FRONT_MOUNT = {"front.mount.x_m": 1.8, "front.mount.height_m": 1.7, "front.mount.pitch_deg": 28.0}
 DOWN = Camera(Lens.from_field_of_view((640, 480), 68), mount_matrix(Mount(x_m=0.9, height_m=1.0, pitch_deg=90)))
 DOWN_MOUNT = {"down.mount.x_m": 0.9, "down.mount.height_m": 1.0, "down.mount.pitch_deg": 90.0}
+VEHICLE = {"vehicle.front_m": 3.0, "vehicle.width_m": 2.0, "vehicle.braking_m_s2": 1.5}
+QUICK_BRAKES = {"sim.braking_m_s2": 2.0, "sim.reaction_s": 0.0}
+"""For tests that measure when the machine is told to stop, not how far it then rolls."""
 PATIENT = {"gate.max_age_s": 2.0, "gate.max_silence_s": 2.0, "gate.min_rate_hz": 0.5}
 """So that a busy computer does not look like a silent camera."""
 FAR_OFF_THE_LINE = {"sim.start_offset_m": 0.15, "sim.start_heading_deg": 5}
@@ -44,8 +48,8 @@ def needs_ros(package):
         report(f"needs {package} from a ROS installation")
 
 
-def settings(changes=None):
-    return load_settings(None, changes)
+def settings(changes=None, config=None):
+    return load_settings(config, VEHICLE | (changes or {}))
 
 
 def as_options(changes):
@@ -55,6 +59,18 @@ def as_options(changes):
 def rows(path):
     with path.open(encoding="utf-8") as file:
         return list(csv.DictReader(file))
+
+
+def copy_bag(source, target, keeps):
+    """`keeps` takes a message's topic and the seconds since the bag's start."""
+    with Reader(source) as reader, Writer(target, version=8, storage_plugin=StoragePlugin.MCAP) as writer:
+        copies = {
+            each.id: writer.add_connection(each.topic, each.msgtype, msgdef=each.msgdef.data, rihs01=each.digest)
+            for each in reader.connections
+        }
+        for connection, time_ns, raw in reader.messages():
+            if keeps(connection.topic, (time_ns - reader.start_time) / 1e9):
+                writer.write(copies[connection.id], time_ns, raw)
 
 
 def true_mask(pose, layout=None, camera=FRONT):

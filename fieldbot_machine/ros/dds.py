@@ -9,26 +9,31 @@ from pathlib import Path
 CAMERA_SEGMENT_MIB = 64
 """For a process that sends every picture of its cameras."""
 _VARIABLE = "FASTRTPS_DEFAULT_PROFILES_FILE"
+_NEWER_VARIABLE = "FASTDDS_DEFAULT_PROFILES_FILE"
 _FOLDER = Path(__file__).parent
 
-LOCALHOST_ONLY = {
-    _VARIABLE: str(_FOLDER / "fastdds_localhost.xml"),
-    "FASTDDS_DEFAULT_PROFILES_FILE": str(_FOLDER / "fastdds_localhost.xml"),
-    "ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST",
-    "ROS_STATIC_PEERS": "",
-    "ROS_DISCOVERY_SERVER": "",
-}
-"""The environment of simulations, replays and tests."""
+
+def localhost_only(environment: Mapping[str, str]) -> dict[str, str]:
+    """What to add for simulations, replays and tests."""
+    confined = dict.fromkeys((_VARIABLE, _NEWER_VARIABLE), str(_FOLDER / "fastdds_localhost.xml"))
+    confined |= {"ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST", "ROS_STATIC_PEERS": "", "ROS_DISCOVERY_SERVER": ""}
+    if environment.get("ROS_DISTRO", "jazzy") < "jazzy":  # Later ones warn about it.
+        confined["ROS_LOCALHOST_ONLY"] = "1"
+    return confined
+
+
+def _read_profile(environment: Mapping[str, str]) -> str | None:
+    """The file that Fast DDS takes. Up to Jazzy, it knows only the older variable."""
+    knows_newer = environment.get("ROS_DISTRO", "jazzy") > "jazzy"
+    return (knows_newer and environment.get(_NEWER_VARIABLE)) or environment.get(_VARIABLE) or None
 
 
 def profile_environment(environment: Mapping[str, str]) -> dict[str, str]:
-    """What to add for a real machine: nothing if the user has a profile, and no wider reach than they have set."""
-    if (
-        _VARIABLE in environment
-        or "FASTDDS_DEFAULT_PROFILES_FILE" in environment
-        or Path("DEFAULT_FASTRTPS_PROFILES.xml").exists()
-    ):
+    """What to add for a real machine: the user's profile if they have one, and no wider reach than they have set."""
+    if _read_profile(environment) or Path("DEFAULT_FASTRTPS_PROFILES.xml").exists():
         return {}
+    if unread := environment.get(_NEWER_VARIABLE):
+        return {_VARIABLE: unread}
     confined = (
         environment.get("ROS_AUTOMATIC_DISCOVERY_RANGE") in ("LOCALHOST", "OFF")
         or environment.get("ROS_LOCALHOST_ONLY") == "1"
@@ -45,7 +50,9 @@ def smaller_segment(environment: MutableMapping[str, str], size_mib: int) -> Ite
         if (own := Path(environment.get(_VARIABLE, ""))).parent == _FOLDER:
             file.write(re.sub(r"(?<=<segment_size>)\d+", str(size_mib * 2**20), own.read_text()))
             file.flush()
-            environment.update({name: file.name for name in LOCALHOST_ONLY if environment.get(name) == str(own)})
+            environment.update(
+                {name: file.name for name in (_VARIABLE, _NEWER_VARIABLE) if environment.get(name) == str(own)}
+            )
         yield
 
 
@@ -53,7 +60,9 @@ def profile_problem(environment: Mapping[str, str]) -> str | None:
     """Why a camera driver started in this environment may lose large pictures."""
     if "fastrtps" not in environment.get("RMW_IMPLEMENTATION", "fastrtps"):
         return None
-    name = environment.get("FASTDDS_DEFAULT_PROFILES_FILE") or environment.get(_VARIABLE)
+    name = _read_profile(environment)
+    if not name and environment.get(_NEWER_VARIABLE):
+        return f"this Fast DDS does not read {_NEWER_VARIABLE}, so a camera driver started here drops large pictures"
     if not name:
         return "this shell has no Fast DDS profile, so a camera driver started from it drops large pictures"
     if not Path(name).is_file():

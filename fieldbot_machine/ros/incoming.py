@@ -8,49 +8,69 @@ from typing import Any
 import numpy as np
 
 from fieldbot_core.calibration import lens_from_matrix
-from fieldbot_core.errors import InputError
+from fieldbot_core.errors import InputError, SetupError
 from fieldbot_core.lens import Lens
 from fieldbot_core.poses import Pose
-from fieldbot_core.values import Boxes, Drive, Fix, Floats, Lane, PickTarget, ToolCommand, Trajectory, Valves
-from fieldbot_machine.ros.outgoing import BOX_COLUMNS, GANTRY_JOINTS
+from fieldbot_core.values import Boxes, Drive, Fix, Floats, PickTarget, Trajectory, Valves
+from fieldbot_machine.ros.outgoing import BOX_COLUMNS, GANTRY_JOINTS, Stamp
 
 
 def seconds(stamp: Any) -> float:
-    return float(stamp.sec + stamp.nanosec * 1e-9)
+    stamp_s = Stamp(stamp.sec + stamp.nanosec * 1e-9)
+    stamp_s.exact = stamp.sec, stamp.nanosec
+    return stamp_s
+
+
+def _squared_length(quaternion: Any) -> float:
+    size = quaternion.x**2 + quaternion.y**2 + quaternion.z**2 + quaternion.w**2
+    if not 0.5 < size < 2:
+        raise InputError("an orientation is not a unit quaternion")
+    return float(size)
 
 
 def rotation(quaternion: Any) -> Floats:
-    vector, w = np.array([quaternion.x, quaternion.y, quaternion.z]), quaternion.w
-    size = vector @ vector + w * w
-    if not 0.5 < size < 2:
-        raise InputError("an orientation is not a unit quaternion")
+    vector, w, size = _vector(quaternion), quaternion.w, _squared_length(quaternion)
     turn = (w * w - vector @ vector) * np.eye(3) + 2 * np.outer(vector, vector) + 2 * w * np.cross(np.eye(3), vector)
     return np.asarray(turn / size)
 
 
 def yaw(quaternion: Any) -> float:
-    matrix = rotation(quaternion)
-    return math.atan2(matrix[1, 0], matrix[0, 0])
+    """Without NumPy, since three nodes do this for each odometry message."""
+    x, y, z, w = quaternion.x, quaternion.y, quaternion.z, quaternion.w
+    return math.atan2(2 * (w * z + x * y), _squared_length(quaternion) - 2 * (y * y + z * z))
 
 
 def transform(message: Any) -> Floats:
     """A geometry_msgs/Transform as 4×4."""
     matrix = np.eye(4)
     matrix[:3, :3] = rotation(message.rotation)
-    matrix[:3, 3] = message.translation.x, message.translation.y, message.translation.z
+    matrix[:3, 3] = _vector(message.translation)
     return matrix
 
 
-def pose(odometry: Any) -> Pose:
-    place, motion = odometry.pose.pose, odometry.twist.twist
-    return Pose(
-        seconds(odometry.header.stamp),
-        place.position.x,
-        place.position.y,
-        yaw(place.orientation),
-        motion.linear.x,
-        motion.angular.z,
-    )
+def pose(odometry: Any, base_frame: str, base_from: Callable[[str], Floats | None]) -> Pose:
+    """The pose of the base frame. Odometry may describe another one, such as a sensor's."""
+    place, motion, child = odometry.pose.pose, odometry.twist.twist, odometry.child_frame_id.lstrip("/")
+    stamp_s = seconds(odometry.header.stamp)
+    if child in ("", base_frame.lstrip("/")):
+        return Pose(
+            stamp_s, place.position.x, place.position.y, yaw(place.orientation), motion.linear.x, motion.angular.z
+        )
+    if (base_from_child := base_from(child)) is None:
+        raise SetupError(
+            f"odometry is of the frame {child!r}, and there is no transform from {base_frame} to it; publish one, "
+            f"or set frames.base to {child} if that lies on the ground under the rear axle"
+        )
+    turn, lever = base_from_child[:3, :3], base_from_child[:3, 3]
+    odom_from_base = rotation(place.orientation) @ turn.T
+    x_m, y_m, _ = (_vector(place.position) - odom_from_base @ lever).tolist()
+    spin = turn @ _vector(motion.angular)
+    speed_m_s = float((turn @ _vector(motion.linear) - np.cross(spin, lever))[0])
+    return Pose(stamp_s, x_m, y_m, math.atan2(odom_from_base[1, 0], odom_from_base[0, 0]), speed_m_s, float(spin[2]))
+
+
+def _vector(message: Any) -> Floats:
+    return np.array([message.x, message.y, message.z])
 
 
 def lens(info: Any) -> Lens | InputError:
@@ -82,22 +102,6 @@ def drive(stamp_s: float, twist: Any) -> Drive:
     return Drive(stamp_s, speed, twist.angular.z / speed if speed else 0.0)
 
 
-def lane(offset: Any, path: Any) -> Lane:
-    """From `road/offset` and `road/path` of one picture. The variances that are not sent are NaN."""
-    x_m, y_m = np.array([[item.pose.position.x, item.pose.position.y] for item in path.poses]).T
-    covariance = np.full((4, 4), np.nan)
-    covariance[:2, :2] = np.reshape(offset.pose.covariance, (6, 6))[np.ix_([1, 5], [1, 5])]
-    place = offset.pose.pose
-    return Lane(
-        seconds(offset.header.stamp),
-        place.position.y,
-        yaw(place.orientation),
-        2 * np.polyfit(x_m, y_m, 2)[0],
-        covariance,
-        x_m[-1],
-    )
-
-
 def boxes(cloud: Any) -> Boxes:
     layout = [(field.name, field.offset) for field in cloud.fields]
     if layout != [(name, 4 * index) for index, name in enumerate(BOX_COLUMNS)] or len(cloud.data) != 24 * cloud.width:
@@ -105,7 +109,7 @@ def boxes(cloud: Any) -> Boxes:
     rows = np.frombuffer(cloud.data, "<f4").reshape(-1, len(BOX_COLUMNS)).astype(float)
     if not np.isfinite(rows).all():
         raise InputError("a box holds a value that is not a finite number")
-    return Boxes(seconds(cloud.header.stamp), rows[:, :4], rows[:, 4], rows[:, 5].astype(int))
+    return Boxes(seconds(cloud.header.stamp), rows[:, :4], rows[:, 4], rows[:, 5].astype(int), cloud.header.frame_id)
 
 
 def target(message: Any) -> PickTarget:
@@ -128,7 +132,3 @@ def trajectory(message: Any) -> Trajectory:
         np.array([point.positions for point in points]),
         np.array([point.velocities for point in points]),
     )
-
-
-TOOL_COMMANDS: dict[str, Callable[[Any], ToolCommand]] = {"target": target, "valves": valves, "trajectory": trajectory}
-"""Readers by the last part of the topic's name."""

@@ -3,11 +3,13 @@
 import math
 from typing import Any
 
+import cv2
 import numpy as np
 
 from fieldbot_core.lens import Lens
 from fieldbot_core.poses import Pose
-from fieldbot_core.values import Boxes, Drive, Lane, PickTarget, Pixels, ToolCommand, Valves
+from fieldbot_core.settings import FrameSettings
+from fieldbot_core.values import Boxes, Drive, Fix, Floats, Lane, PickTarget, Pixels, ToolCommand, Valves
 
 Fields = dict[str, Any]
 BOX_COLUMNS = ("x1", "y1", "x2", "y2", "score", "class_id")
@@ -16,14 +18,21 @@ _FLOAT32 = 7
 _UNOBSERVED = 1e6
 
 
+class Stamp(float):
+    """Seconds that remember their message's stamp, which a float cannot hold to the nanosecond."""
+
+    exact: tuple[int, int]
+
+
 def time(stamp_s: float) -> Fields:
+    if isinstance(stamp_s, Stamp):
+        return dict(zip(("sec", "nanosec"), stamp_s.exact, strict=True))
     whole = math.floor(stamp_s)
     return {"sec": whole, "nanosec": min(round((stamp_s - whole) * 1e9), 999_999_999)}
 
 
-def header(stamp: Any, frame: str) -> Fields:
-    """`stamp` is seconds, or a received message's stamp, which then stays exact to the nanosecond."""
-    return {"stamp": stamp if hasattr(stamp, "nanosec") else time(stamp), "frame_id": frame}
+def header(stamp_s: float, frame: str) -> Fields:
+    return {"stamp": time(stamp_s), "frame_id": frame}
 
 
 def pose(x_m: float, y_m: float, yaw_rad: float = 0.0) -> Fields:
@@ -60,12 +69,32 @@ def camera_info(head: Any, lens: Lens) -> Fields:
     }
 
 
-def twist(speed_m_s: float, yaw_rate_rad_s: float) -> Fields:
-    return {"linear": {"x": float(speed_m_s)}, "angular": {"z": float(yaw_rate_rad_s)}}
+def twist(motion: Drive | Pose) -> Fields:
+    return {"linear": {"x": float(motion.speed_m_s)}, "angular": {"z": float(motion.yaw_rate_rad_s)}}
 
 
-def drive(command: Drive, frame: str) -> Fields:
-    return {"header": header(command.stamp_s, frame), "twist": twist(command.speed_m_s, command.yaw_rate_rad_s)}
+def fix(place: Fix) -> Fields:
+    return {"header": header(place.stamp_s, ""), "latitude": place.latitude_deg, "longitude": place.longitude_deg}
+
+
+def transform(stamp_s: float, parent: str, child: str, parent_from_child: Floats) -> Fields:
+    turn = cv2.Rodrigues(parent_from_child[:3, :3])[0].ravel()
+    half_rad = float(np.linalg.norm(turn)) / 2
+    quaternion = [*(turn * np.sinc(half_rad / math.pi) / 2).tolist(), math.cos(half_rad)]
+    shift = dict(zip("xyz", parent_from_child[:3, 3].tolist(), strict=True))
+    return {
+        "header": header(stamp_s, parent),
+        "child_frame_id": child,
+        "transform": {"translation": shift, "rotation": dict(zip("xyzw", quaternion, strict=True))},
+    }
+
+
+def pose_transform(state: Pose, frames: FrameSettings) -> Fields:
+    """A TFMessage that places the base frame in `odom`."""
+    place = pose(state.x_m, state.y_m, state.yaw_rad)
+    link = {"translation": place["position"], "rotation": place["orientation"]}
+    head = header(state.stamp_s, frames.odom)
+    return {"transforms": [{"header": head, "child_frame_id": frames.base, "transform": link}]}
 
 
 def odometry(state: Pose, odom_frame: str, base_frame: str) -> Fields:
@@ -73,7 +102,7 @@ def odometry(state: Pose, odom_frame: str, base_frame: str) -> Fields:
         "header": header(state.stamp_s, odom_frame),
         "child_frame_id": base_frame,
         "pose": {"pose": pose(state.x_m, state.y_m, state.yaw_rad)},
-        "twist": {"twist": twist(state.speed_m_s, state.yaw_rate_rad_s)},
+        "twist": {"twist": twist(state)},
     }
 
 
@@ -117,16 +146,15 @@ def boxes(head: Any, found: Boxes) -> Fields:
     }
 
 
-def tool_command(command: ToolCommand, odom_frame: str, base_frame: str) -> tuple[str, Fields]:
-    """The last part of the topic's name, and the message."""
+def tool_command(command: ToolCommand, frames: FrameSettings) -> Fields:
     if isinstance(command, PickTarget):
-        return "target", {"header": header(command.stamp_s, odom_frame), "pose": pose(command.x_m, command.y_m)}
-    head = header(command.stamp_s, base_frame)
+        return {"header": header(command.stamp_s, frames.odom), "pose": pose(command.x_m, command.y_m)}
+    head = header(command.stamp_s, frames.base)
     if isinstance(command, Valves):
         names = [f"nozzle_{index}" for index in range(len(command.open))]
-        return "valves", {"header": head, "name": names, "position": [float(is_open) for is_open in command.open]}
+        return {"header": head, "name": names, "position": [float(is_open) for is_open in command.open]}
     points = [
         {"positions": position.tolist(), "velocities": velocity.tolist(), "time_from_start": time(float(time_s))}
         for time_s, position, velocity in zip(command.times_s, command.positions, command.velocities, strict=True)
     ]
-    return "trajectory", {"header": head, "joint_names": list(GANTRY_JOINTS), "points": points}
+    return {"header": head, "joint_names": list(GANTRY_JOINTS), "points": points}

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from fieldbot_core.camera import Camera
-from fieldbot_core.errors import InputError
+from fieldbot_core.errors import SetupError
 from fieldbot_core.settings import LaneSettings
 from fieldbot_core.values import Floats, Mask
 
@@ -65,7 +65,7 @@ class GroundView:
         clear = self.camera.shows(pixels) & (road_px >= _FINEST_ROAD * self.camera.lens.width)
         useful = x_m[clear.sum(axis=1) >= 1.3 * STEPS_PER_ROAD]
         if len(useful) == 0 or useful[-1] - useful[0] < self.spacing_m:
-            raise InputError(
+            raise SetupError(
                 f"the front camera sees too little ground to find rows {self.spacing_m} m apart; "
                 "check front.mount, lane.row_spacing_m and lane.range_m"
             )

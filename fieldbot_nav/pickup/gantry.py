@@ -8,8 +8,8 @@ import numpy as np
 
 from fieldbot_core.poses import Pose
 from fieldbot_core.settings import GantrySettings
-from fieldbot_core.values import Floats
-from fieldbot_nav.pickup.gantry_motion import grip, move, move_time
+from fieldbot_core.values import Floats, Trajectory
+from fieldbot_nav.pickup.gantry_motion import grip, home, move, move_time
 from fieldbot_nav.pickup.tool import TICK_S, Action, paths_in_base
 
 _HORIZON_S = 4.0
@@ -29,10 +29,14 @@ class Gantry:
         self.service_s = typical_move_s + _SLACK_S + settings.grip_s + settings.cycle_s
         self._delays_s = settings.grip_s + np.arange(0, _HORIZON_S, TICK_S / 2)
         self._aim: Floats = np.zeros(2)
-        self._motion = grip(-1e9, np.array([settings.x_m, settings.y_m]), settings)
+        self._motion: Trajectory | None = None
+        """None while the head may be anywhere: at the start, and after a stop."""
 
     def act(self, pose: Pose, points: Floats) -> Action:
         settings, now_s = self._settings, pose.stamp_s
+        if self._motion is None:
+            self._motion = home(now_s, settings)
+            return Action([self._motion])
         paths = paths_in_base(pose, points, self._delays_s)
         inside = np.asarray(((paths >= (self.rear_m, self.right_m)) & (paths <= (self.front_m, self.left_m))).all(-1))
         action = Action()
@@ -57,8 +61,8 @@ class Gantry:
         action.commands.append(self._motion)
         return action
 
-    def halt(self, now_s: float) -> None:
-        self._motion = grip(-1e9, self._motion.at(now_s)[:2], self._settings)
+    def halt(self) -> None:
+        self._motion = None
 
     def _first_pick(self, head: Floats, paths: Floats, inside: Floats, candidates: list[int]) -> tuple[int, int] | None:
         """The first step of the order that collects most, and of those the one that ends soonest: a beam search."""

@@ -51,7 +51,7 @@ class PickPlanner:
         self.speed_limit_m_s = self._speed_limit(local[in_line, 0] - tool.rear_m)
         self._account([scrap for scrap, _ in open_points], local[:, 0] < tool.rear_m, in_line, permitted)
         if not permitted:
-            tool.halt(pose.stamp_s)
+            tool.halt()
             return []
         action = tool.act(pose, points)
         for index in action.passed_over:

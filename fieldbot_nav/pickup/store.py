@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from fieldbot_core.errors import InputError
+from fieldbot_core.errors import InputError, StorageError
 from fieldbot_nav.pickup.scrap import Scrap
 
 FORMAT_VERSION = 1
@@ -82,4 +82,4 @@ def _explained(what: str) -> Iterator[None]:
     try:
         yield
     except (sqlite3.Error, OSError) as error:
-        raise InputError(f"{what}: {error}") from error
+        raise StorageError(f"{what}: {error}") from error

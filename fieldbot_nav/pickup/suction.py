@@ -49,5 +49,5 @@ class SuctionBank:
         action.commands.append(Valves(now_s, tuple((self._open_until_s > now_s).tolist())))
         return action
 
-    def halt(self, now_s: float) -> None:
+    def halt(self) -> None:
         self._open_until_s[:] = -np.inf

@@ -34,7 +34,7 @@ class Tool(Protocol):
     def act(self, pose: Pose, points: Floats) -> Action:
         """`pose` is the present one; `points` are in `odom`."""
 
-    def halt(self, now_s: float) -> None:
+    def halt(self) -> None:
         """The gate has stopped the tool."""
 
 

@@ -2,28 +2,23 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import dataclass
 from enum import Enum
 
-from fieldbot_core.poses import Pose
+from fieldbot_core.causes import Cause, Reason
+from fieldbot_core.errors import InputError, OdometryJumpError
+from fieldbot_core.poses import MAX_GAP_S, Pose, PoseHistory
 from fieldbot_core.settings import Settings
 from fieldbot_core.stamps import FUTURE_S
-from fieldbot_core.values import Drive, Halt
-from fieldbot_nav.safety.inputs import Input
+from fieldbot_core.values import Drive
+from fieldbot_nav.safety.inputs import Source, Watchdog
 from fieldbot_nav.safety.limits import limited
-from fieldbot_nav.safety.zones import Outlook, Slow, Zones
+from fieldbot_nav.safety.placement import Obstacles
+from fieldbot_nav.safety.zones import Slow, Zones
 
-NAVIGATION, PICKUP, PEOPLE, ODOMETRY, ESTOP = "navigation", "pickup", "people", "odometry", "estop"
-SOURCE_OF = {"road": NAVIGATION, "film": PICKUP, "people": PEOPLE}
-"""By stage: the input that its results become."""
-_HINTS = {
-    NAVIGATION: "check the front camera, and the nodes segmenter and navigation",
-    PICKUP: "check the down camera, and the nodes film_detector and pickup",
-    PEOPLE: "check the front camera and the node people_detector",
-    ODOMETRY: "check the topic odom",
-    ESTOP: "check the topic estop",
-}
-_NOT_ENGAGED = "not engaged"
-_PRESSED, _TAKEN_OVER = "the emergency stop is pressed", "the operator has taken over"
+NAVIGATION, PICKUP, ODOMETRY, ESTOP = "navigation", "pickup", "odometry", "estop"
+NOT_ENGAGED = Reason(Cause.NOT_ENGAGED)
+_PRESSED, _TAKEN_OVER = Reason(Cause.EMERGENCY_STOP), Reason(Cause.OVERRIDE)
 
 
 class State(str, Enum):
@@ -32,53 +27,80 @@ class State(str, Enum):
     SLOWED = "slowed"
     STOPPED = "stopped"
 
+    @property
+    def may_move(self) -> bool:
+        return self in (State.ENGAGED, State.SLOWED)
+
+
+@dataclass(frozen=True)
+class Status:
+    state: State
+    reason: Reason | None = None
+    """Why it is in that state, unless it is simply engaged."""
+    refusal: Reason | None = None
+    """Why it would not engage now."""
+    occupied: bool = False
+    """A camera shows an obstacle in the stop zone."""
+
 
 class SafetyGate:
     """Passes motion on while it is engaged and every input is good. Any stop lasts until the next `engage`."""
 
-    def __init__(self, settings: Settings, sources: Sequence[str]) -> None:
+    def __init__(self, settings: Settings, sources: Sequence[Source]) -> None:
         """Navigation gives speed and curvature; the speed of any other request is an upper limit."""
-        self._settings = settings
-        names = [*sources, *[ESTOP] * settings.gate.estop_heartbeat]
-        self.inputs = {name: Input(name, _HINTS[name], settings.gate) for name in names}
-        self.state, self.reason = State.DISENGAGED, _NOT_ENGAGED
-        self._zones = Zones(settings)
+        self._settings, self.working_m_s = settings, settings.steering.speed_m_s
+        if settings.gate.estop_heartbeat:
+            sources = [*sources, Source(ESTOP, topics=(ESTOP,))]
+        # Odometry is checked first, because other inputs fail with it.
+        ordered = sorted(sources, key=lambda source: source.name != ODOMETRY)
+        self.inputs = {source.name: Watchdog(source, settings.gate) for source in ordered}
+        self._unmeasured = settings.vehicle.unmeasured if set(self.inputs) - {PICKUP, ODOMETRY, ESTOP} else []
+        self.state = State.DISENGAGED
+        self.reason: Reason | None = NOT_ENGAGED
+        self.poses, self._zones = PoseHistory(), Zones(settings)
         self._requests: dict[str, Drive] = {}
-        self._alarms: dict[str, tuple[str, float]] = {}
+        self._faults: dict[str, tuple[Reason, float]] = {}
         self._pressed = self._taken_over = False
-        self._measured_m_s = 0.0
         self._now_s = -math.inf
         self._last = Drive(0.0)
 
     @property
     def engaged(self) -> bool:
-        return self.state in (State.ENGAGED, State.SLOWED)
+        return self.state.may_move
 
-    @property
-    def stop_reason(self) -> str | None:
-        return None if self.engaged else self.reason
-
-    def receive(self, source: str, value: Drive | Pose | Outlook | Halt, now_s: float) -> None:
-        self._note_time(now_s)
-        if isinstance(value, Drive | Pose) and not all(map(math.isfinite, vars(value).values())):
-            value = Halt(f"{source} sent a value that is not a finite number")
-        if isinstance(value, Halt):
-            self.inputs[source].refuse(value.reason)
-            self.stop(value.reason)
-            return
-        if self.engaged and (problem := self.inputs[source].problem(now_s)):
-            self.stop(problem)  # A gap counts even if it ends before the next command is due.
-        self.inputs[source].accept(value.stamp_s, now_s)
-        if isinstance(value, Drive):
-            self._requests[source] = value
-        elif isinstance(value, Pose):
-            self._measured_m_s = abs(value.speed_m_s)
+    def add_request(self, source: str, request: Drive | Reason, now_s: float) -> None:
+        """A reason is a demand to stop."""
+        if isinstance(request, Drive) and not all(map(math.isfinite, vars(request).values())):
+            request = InputError("a request holds a value that is not a finite number").reason(source)
+        if isinstance(request, Drive):
+            self._accept(source, request.stamp_s, now_s)
+            self._requests[source] = request
         else:
-            self._zones.add(value)
+            self.inputs[source].refuse(request)
+            self.stop(request)
 
-    def alarm(self, origin: str, reason: str, now_s: float) -> None:
-        """A fault that is reported for as long as it lasts, such as a camera's."""
-        self._alarms[origin] = reason, now_s
+    def add_pose(self, pose: Pose, now_s: float) -> None:
+        """Raises an InputError for a pose that is not finite or that jumps."""
+        last = self.poses.latest
+        try:
+            self.poses.add(pose)
+        except OdometryJumpError:
+            assert last
+            self._zones.carry_over(last, pose)
+            raise
+        if last and abs(pose.stamp_s - last.stamp_s) > MAX_GAP_S:
+            self._zones.carry_over(last, pose)
+        self._accept(ODOMETRY, (self.poses.latest or pose).stamp_s, now_s)
+
+    def add_obstacles(self, source: str, obstacles: Obstacles, now_s: float) -> None:
+        self._accept(source, obstacles.stamp_s, now_s)
+        newest = self.poses.latest or Pose(obstacles.stamp_s)
+        apart_s = min(max(obstacles.stamp_s - newest.stamp_s, -MAX_GAP_S), 0)
+        self._zones.add(source, obstacles, self.poses.at(obstacles.stamp_s) or newest.after(apart_s))
+
+    def add_fault(self, origin: str, reason: Reason, now_s: float) -> None:
+        """For a fault that is reported for as long as it lasts, such as a camera's."""
+        self._faults[origin] = reason, now_s
         self.stop(reason)
 
     def emergency_stop(self, pressed: bool, now_s: float) -> None:
@@ -93,63 +115,88 @@ class SafetyGate:
         if active:
             self.disengage(_TAKEN_OVER)
 
-    def engage(self, now_s: float) -> str | None:
+    def engage(self, now_s: float) -> Reason | None:
         """Returns the reason for a refusal: engaging early would let the machine set off unannounced."""
-        self.permits(now_s)
-        obstacle = self.obstacle(now_s)
-        if obstacle is None and not self.engaged:
-            self.state, self.reason, self._last = State.ENGAGED, "", Drive(now_s)
-        return obstacle
+        if self.permits(now_s):
+            return None
+        if (refusal := self._hindrance(now_s)) is None:
+            self._zones.clear_stop_zone(self._speed_m_s, now_s)
+            self.state, self.reason, self._last = State.ENGAGED, None, Drive(now_s)
+        return refusal
 
-    def disengage(self, reason: str = _NOT_ENGAGED) -> None:
+    def disengage(self, reason: Reason = NOT_ENGAGED) -> None:
         self.state, self.reason = State.DISENGAGED, reason
 
-    def stop(self, reason: str) -> None:
+    def stop(self, reason: Reason) -> None:
         """The first cause stays on show."""
         if self.engaged:
             self.state, self.reason = State.STOPPED, reason
 
-    def obstacle(self, now_s: float) -> str | None:
-        """What forbids motion now. Odometry comes first, because other inputs fail with it."""
-        if self._pressed or self._taken_over:
-            return _PRESSED if self._pressed else _TAKEN_OVER
-        for reason, heard_s in self._alarms.values():
-            if abs(now_s - heard_s) <= self._settings.gate.max_age_s:
-                return reason
-        for name in sorted(self.inputs, key=lambda name: name != ODOMETRY):
-            if problem := self.inputs[name].problem(now_s):
-                return problem
-        verdict = self._verdict(now_s)
-        return verdict.reason if isinstance(verdict, Halt) else None
-
     def permits(self, now_s: float) -> bool:
         self._note_time(now_s)
-        if self.engaged and (obstacle := self.obstacle(now_s)):
-            self.stop(obstacle)
+        if self.engaged and (hindrance := self._hindrance(now_s)):
+            self.stop(hindrance)
         return self.engaged
+
+    def status(self, now_s: float) -> Status:
+        if self.permits(now_s):
+            return Status(self.state, self.reason)
+        in_the_way = self._zones.stop(self._speed_m_s, now_s, only_present=True)
+        occupied = in_the_way is not None and in_the_way.cause is Cause.OBSTACLE
+        return Status(self.state, self.reason, self._hindrance(now_s), occupied)
 
     def command(self, now_s: float) -> Drive:
         """What the wheels get."""
         if not self.permits(now_s):
             self._last = Drive(now_s)
             return self._last
-        speeds = [self._settings.steering.speed_m_s, *(request.speed_m_s for request in self._requests.values())]
-        self.state, self.reason = State.ENGAGED, ""
-        if isinstance(slow := self._verdict(now_s), Slow):
-            self.state, self.reason = State.SLOWED, slow.reason
-            speeds.append(slow.speed_m_s)
-        if NAVIGATION not in self._requests:
+        slow = self._slowdown()
+        self.state, self.reason = (State.SLOWED, slow.reason) if slow else (State.ENGAGED, None)
+        if (request := self._requests.get(NAVIGATION)) is None:
             return Drive(now_s)
-        wanted = Drive(now_s, min(speeds), self._requests[NAVIGATION].curvature_per_m)
+        speed_m_s = min(self.working_m_s, request.speed_m_s, slow.speed_m_s if slow else math.inf)
         elapsed_s = min(max(now_s - self._last.stamp_s, 0), self._settings.gate.max_age_s)
-        self._last = limited(wanted, self._last, elapsed_s, self._settings.vehicle)
+        self._last = limited(
+            Drive(now_s, speed_m_s, request.curvature_per_m), self._last, elapsed_s, self._settings.vehicle
+        )
         return self._last
+
+    @property
+    def _speed_m_s(self) -> float:
+        """Odometry that wrongly reads zero must not shrink the zones."""
+        return max(abs(self.poses.latest.speed_m_s) if self.poses.latest else 0, self._last.speed_m_s)
+
+    def _hindrance(self, now_s: float) -> Reason | None:
+        """What forbids motion now."""
+        if self._pressed or self._taken_over:
+            return _PRESSED if self._pressed else _TAKEN_OVER
+        for reason, heard_s in self._faults.values():
+            if abs(now_s - heard_s) <= self._settings.gate.max_age_s:
+                return reason
+        for watchdog in self.inputs.values():
+            if problem := watchdog.problem(now_s):
+                return problem
+        if self._unmeasured:
+            return Reason(Cause.VEHICLE_UNKNOWN, details={"settings": self._unmeasured})
+        return self._zones.stop(self._speed_m_s, now_s, only_present=not self.engaged)
+
+    def _slowdown(self) -> Slow | None:
+        limits = [
+            Slow(request.speed_m_s, Reason(Cause.DENSE_FILM, source))
+            for source, request in self._requests.items()
+            if source != NAVIGATION and request.speed_m_s < self.working_m_s
+        ]
+        if for_obstacles := self._zones.slow(self._speed_m_s, self.working_m_s):
+            limits.append(for_obstacles)
+        return min(limits, key=lambda limit: limit.speed_m_s, default=None)
+
+    def _accept(self, source: str, stamp_s: float, now_s: float) -> None:
+        self._note_time(now_s)
+        if self.engaged and (problem := self.inputs[source].problem(now_s)):
+            self.stop(problem)  # A gap counts even if it ends before the next command is due.
+        self.inputs[source].accept(stamp_s, now_s)
 
     def _note_time(self, now_s: float) -> None:
         if now_s < self._now_s - FUTURE_S:
-            self.stop("the clock jumped back")
+            self.stop(Reason(Cause.CLOCK_JUMPED))
         self._now_s = now_s
-
-    def _verdict(self, now_s: float) -> Halt | Slow | None:
-        """Odometry that wrongly reads zero must not shrink the zones."""
-        return self._zones.verdict(max(self._measured_m_s, self._last.speed_m_s), now_s)

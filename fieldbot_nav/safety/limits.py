@@ -10,6 +10,10 @@ def steering_angle(drive: Drive, vehicle: VehicleSettings) -> float:
     return math.atan(drive.curvature_per_m * vehicle.wheelbase_m)
 
 
+def speed_to_stop_within(distance_m: float, braking_m_s2: float, delay_s: float) -> float:
+    return braking_m_s2 * (math.sqrt(delay_s**2 + 2 * max(distance_m, 0) / braking_m_s2) - delay_s)
+
+
 def limited(wanted: Drive, last: Drive, elapsed_s: float, vehicle: VehicleSettings) -> Drive:
     """The nearest command to `wanted` that can follow `last`. Slowing down is never held back."""
     speed = max(0.0, min(wanted.speed_m_s, last.speed_m_s + vehicle.accel_m_s2 * elapsed_s))

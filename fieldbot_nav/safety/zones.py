@@ -1,125 +1,103 @@
-"""People and vehicles on the ground ahead, and the zones in which they slow or stop the machine."""
+"""The zones around the machine in which an obstacle slows or stops it."""
 
-import math
+from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from fieldbot_core.camera import Camera
+from fieldbot_core.causes import Cause, Reason
+from fieldbot_core.poses import Pose
 from fieldbot_core.settings import Settings
-from fieldbot_core.values import Boxes, Floats, Halt
+from fieldbot_nav.safety.limits import speed_to_stop_within
+from fieldbot_nav.safety.placement import Obstacles
+from fieldbot_nav.safety.tracks import ObstacleTracker, Track
 
-_EDGE = 0.02
-"""A box within this share of the picture's height from its bottom is cut by it."""
 _SLOW_ZONE = 2.0
 """As a multiple of the stop zone, in length at the working speed and beside the machine."""
-_MEMORY_S = 1.0
-"""A sighting counts this long, so that a picture that misses someone does not clear the way."""
-_WEAK_SIGHTINGS = 4
-"""Weak boxes slow the machine at once, and stop it when they are in that many of those pictures. Plants flicker."""
-_HORIZON_M, _SMALLEST_M = 200.0, 0.7
-
-
-@dataclass(frozen=True)
-class Obstacle:
-    what: str
-    ahead_m: float
-    """Of the machine's front."""
-    aside_m: float
-    """Of its flank; zero in its path."""
-    sure: bool = True
-
-
-@dataclass(frozen=True)
-class Outlook:
-    stamp_s: float
-    obstacles: tuple[Obstacle, ...] = ()
-    view_m: float = math.inf
-    """How far ahead of its front the camera shows the ground."""
+_PRESENT_S = 1.0
+"""For this long after its last box, an obstacle keeps the gate from engaging."""
 
 
 @dataclass(frozen=True)
 class Slow:
     speed_m_s: float
-    reason: str
-
-
-def outlook(boxes: Boxes, camera: Camera, settings: Settings) -> Outlook:
-    """A box stands on the ground, or in crop that hides its feet. Whichever is nearer counts."""
-    vehicle, (width, height) = settings.vehicle, camera.lens.size
-    bottom = height * (1 - settings.zones.bonnet_share)
-    eye = camera.position[:2]
-    nearer = max(1 - settings.zones.crop_height_m / camera.position[2], 0.3)
-    obstacles = []
-    for (x1, y1, x2, y2), score, class_id in zip(boxes.corners.tolist(), boxes.scores, boxes.class_ids, strict=True):
-        what = "a vehicle" if class_id else "a person"
-        sure = bool(score >= settings.zones.sure_score)
-        feet = np.array([[x1, y2], [(x1 + x2) / 2, y2], [x2, y2]]) - 0.5
-        points = camera.to_ground(feet)
-        if y1 >= bottom - _EDGE * height and settings.zones.bonnet_share:
-            continue
-        if y2 >= bottom - _EDGE * height or np.isnan(camera.lens.rays(feet)).any():
-            obstacles.append(Obstacle(what, 0.0, 0.0, sure))  # Its size is unknown, so it may be anyone.
-        elif not sure and _is_small(points, np.array([(x1 + x2) / 2, y1]), camera):
-            continue
-        elif len(ground := points[np.isfinite(points[:, 0])]):
-            x_m, y_m = np.vstack([ground, eye + (ground - eye) * nearer]).T
-            aside_m = max(y_m.min(), -y_m.max()) - vehicle.width_m / 2
-            obstacles.append(Obstacle(what, max(float(x_m.min()) - vehicle.front_m, 0), max(float(aside_m), 0), sure))
-    far_m = np.nan_to_num(camera.to_ground(np.array([width / 2, 0]))[0], nan=_HORIZON_M)
-    return Outlook(boxes.stamp_s - settings.front.delay_s, tuple(obstacles), float(far_m) - vehicle.front_m)
-
-
-def _is_small(feet: Floats, top: Floats, camera: Camera) -> bool:
-    """Standing on those ground points, with its top at that pixel, it is neither as tall nor as wide as anyone."""
-    ray = camera.base_from_optical[:3, :3] @ camera.lens.rays(top)
-    tall_m = camera.position[2] + ray[2] * math.dist(feet[1], camera.position[:2]) / math.hypot(*ray[:2])
-    return bool(
-        top[1] > _EDGE * camera.lens.height and tall_m < _SMALLEST_M and math.dist(feet[0], feet[2]) < _SMALLEST_M
-    )
+    reason: Reason
 
 
 def sees_people(camera: Camera, settings: Settings) -> bool:
     """At least from the waist down, where the stop zone ends at the working speed."""
-    x_m = settings.vehicle.front_m + Zones(settings).stop_distance_m(settings.steering.speed_m_s, 0)
+    x_m = settings.vehicle.body.front_m + Zones(settings).stop_distance_m(settings.steering.speed_m_s, 0)
     return bool(camera.shows(camera.to_pixels(np.array([x_m, 0, 1.0]))))
 
 
 class Zones:
-    def __init__(self, settings: Settings) -> None:
-        self._settings = settings
-        self._recent: list[Outlook] = []
+    """Each source has its own tracks, so one camera's empty picture never erases what another has seen."""
 
-    def add(self, seen: Outlook) -> None:
-        self._recent = [*(each for each in self._recent if 0 < seen.stamp_s - each.stamp_s <= _MEMORY_S), seen]
+    def __init__(self, settings: Settings) -> None:
+        self._settings, self._body = settings, settings.vehicle.body
+        tool = settings.suction.x_m if settings.pickup.tool == "suction" else settings.gantry.x_m
+        self._rear_m = min(0, settings.steering.implement_x_m, tool) - settings.zones.margin_m
+        self._trackers: dict[str, ObstacleTracker] = defaultdict(lambda: ObstacleTracker(settings.zones))
+        self._views_m: dict[str, float] = {}
+
+    def add(self, source: str, obstacles: Obstacles, pose: Pose) -> None:
+        self._trackers[source].update(obstacles, pose)
+        self._views_m[source] = _view_ahead_m(obstacles) - self._body.front_m
+
+    def carry_over(self, before: Pose, after: Pose) -> None:
+        for tracker in self._trackers.values():
+            tracker.carry_over(before, after)
 
     def stop_distance_m(self, speed_m_s: float, age_s: float) -> float:
-        zones, braking = self._settings.zones, self._settings.vehicle.braking_m_s2
-        return zones.margin_m + speed_m_s * (max(age_s, 0) + zones.reaction_s) + speed_m_s**2 / (2 * braking)
+        zones = self._settings.zones
+        braking_m = speed_m_s**2 / (2 * self._body.braking_m_s2)
+        return zones.margin_m + speed_m_s * (max(age_s, 0) + zones.reaction_s) + braking_m
 
-    def verdict(self, speed_m_s: float, now_s: float) -> Halt | Slow | None:
-        if not self._recent:
-            return None
-        zones, working = self._settings.zones, max(self._settings.steering.speed_m_s, speed_m_s)
-        slow, weak = None, set()
-        for seen in self._recent:
-            for each in seen.obstacles:
-                if (
-                    each.ahead_m <= self.stop_distance_m(speed_m_s, now_s - seen.stamp_s)
-                    and each.aside_m <= zones.side_m
-                ):
-                    weak.add(seen.stamp_s)
-                    if each.sure or len(weak) >= _WEAK_SIGHTINGS:
-                        return Halt(f"{each.what} is in the stop zone")
-                if (
-                    each.ahead_m <= _SLOW_ZONE * self.stop_distance_m(working, 0)
-                    and each.aside_m <= _SLOW_ZONE * zones.side_m
-                ):
-                    slow = Slow(zones.slow_speed_m_s, f"{each.what} is in the slow zone")
-        if (view_m := self._recent[-1].view_m) <= 0:
-            return Halt("the front camera sees no ground ahead of the machine; check front.mount and vehicle.front_m")
-        braking, delay_s = self._settings.vehicle.braking_m_s2, zones.reaction_s + self._settings.gate.max_age_s
-        within_view = braking * (math.sqrt(delay_s**2 + 2 * view_m / braking) - delay_s)
-        if within_view < (slow.speed_m_s if slow else self._settings.steering.speed_m_s):
-            return Slow(within_view, "the front camera does not see far enough for more; tilt it up")
-        return slow
+    def stop(self, speed_m_s: float, now_s: float, only_present: bool = False) -> Reason | None:
+        """With `only_present`, obstacles that have been lost from view do not count."""
+        for source, tracker, track in self._in_stop_zone(speed_m_s, now_s):
+            if not only_present or abs(tracker.stamp_s - track.seen_s) <= _PRESENT_S:
+                return Reason(Cause.OBSTACLE, source, {"label": track.label, "zone": "stop"})
+        return Reason(Cause.NO_VIEW) if max(self._views_m.values(), default=1) <= 0 else None
+
+    def clear_stop_zone(self, speed_m_s: float, now_s: float) -> None:
+        """Whoever engages the machine vouches for the ground that the cameras have lost."""
+        for _, tracker, track in list(self._in_stop_zone(speed_m_s, now_s)):
+            tracker.tracks.remove(track)
+
+    def slow(self, speed_m_s: float, working_m_s: float) -> Slow | None:
+        zones, limits = self._settings.zones, []
+        reach_m = _SLOW_ZONE * self.stop_distance_m(max(speed_m_s, working_m_s), 0)
+        for source, tracker in self._trackers.items():
+            for track in tracker.tracks:
+                if self._is_within(track, reach_m, _SLOW_ZONE * zones.side_m):
+                    reason = Reason(Cause.OBSTACLE, source, {"label": track.label, "zone": "slow"})
+                    limits.append(Slow(zones.slow_speed_m_s, reason))
+        if self._views_m:
+            delay_s = zones.reaction_s + self._settings.gate.max_age_s
+            within_view = speed_to_stop_within(max(self._views_m.values()), self._body.braking_m_s2, delay_s)
+            if within_view < working_m_s:
+                limits.append(Slow(within_view, Reason(Cause.SHORT_VIEW)))
+        return min(limits, key=lambda limit: limit.speed_m_s, default=None)
+
+    def _in_stop_zone(self, speed_m_s: float, now_s: float) -> Iterator[tuple[str, ObstacleTracker, Track]]:
+        for source, tracker in self._trackers.items():
+            reach_m = self.stop_distance_m(speed_m_s, now_s - tracker.stamp_s)
+            for track in tracker.tracks:
+                if self._is_within(track, reach_m, self._settings.zones.side_m):
+                    yield source, tracker, track
+
+    def _is_within(self, track: Track, ahead_m: float, aside_m: float) -> bool:
+        rear, right, front, left = track.extent
+        beside_m = max(right, -left) - self._body.width_m / 2
+        return rear <= self._body.front_m + ahead_m and front >= self._rear_m and beside_m <= aside_m
+
+
+def _view_ahead_m(obstacles: Obstacles) -> float:
+    """The furthest x at which the view's outline crosses the machine's centreline."""
+    start, end = obstacles.view, np.roll(obstacles.view, 1, axis=0)
+    crossing = (start[:, 1] > 0) != (end[:, 1] > 0)
+    start, end = start[crossing], end[crossing]
+    return float((start[:, 0] + (end - start)[:, 0] * start[:, 1] / (start - end)[:, 1]).max(initial=0))

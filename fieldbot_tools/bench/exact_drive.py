@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from fieldbot_core.camera import Camera
+from fieldbot_core.config import changed
 from fieldbot_core.poses import Pose, PoseHistory
 from fieldbot_core.settings import Settings
 from fieldbot_core.values import Boxes, Drive, Floats, ToolCommand
@@ -34,7 +35,7 @@ class ExactDrive:
         self._poses = PoseHistory()
         self._in_transit: deque[Boxes] = deque()
         self._captured_s = -np.inf
-        self.vehicle = Vehicle(Pose(0), settings.sim.model_copy(update={"slip": 0, "drift_deg_m": 0}))
+        self.vehicle = Vehicle(Pose(0), changed(settings, "sim", slip=0, drift_deg_m=0))
         self.picker = Picker(settings, self._poses, map_file)
         self.judge = PickJudge(film, settings)
 

@@ -13,12 +13,14 @@ from typing import Any
 
 import numpy as np
 
+from fieldbot_core.causes import Cause
 from fieldbot_core.config import changed
 from fieldbot_core.lens import Lens
 from fieldbot_core.poses import Pose
 from fieldbot_core.settings import Settings
 from fieldbot_core.values import Floats
 from fieldbot_machine.ros.incoming import seconds
+from fieldbot_nav.safety.gate import State
 from fieldbot_sim.scenarios import simulated_settings
 from fieldbot_tools.bench.scene import view
 from fieldbot_tools.nodes.testbed import Testbed, running
@@ -28,7 +30,7 @@ class FaultBench:
     def __init__(self, bed: Testbed, settings: Settings) -> None:
         self.bed = bed
         self._good = {name: view(name, settings) for name in ("front", "down")}
-        self.with_person = view("front", settings, person_m=settings.vehicle.front_m + 2)[0]
+        self.with_person = view("front", settings, person_m=settings.vehicle.body.front_m + 2)[0]
         self._zero: tuple[float, float] | None = None
         """When the first zero command since the last move was stamped, and when it was heard."""
         bed.listen("cmd_vel", callback=self._on_command)
@@ -79,8 +81,10 @@ class FaultBench:
 @dataclass(frozen=True)
 class Fault:
     inject: Callable[[FaultBench], object]
+    causes: tuple[Cause, ...]
+    """The gate gives one of these."""
     words: tuple[str, ...]
-    """The gate's reason has one of these."""
+    """And its sentence has one of these."""
 
 
 def _set(name: str, value: object) -> Callable[[FaultBench], None]:
@@ -110,36 +114,62 @@ _SILENT = {
     "people_detector": "people",
 }
 FAULTS = {
-    "front camera silent": Fault(lambda bench: bench.bed.cameras.pop("front"), ("check the front camera",)),
-    "down camera silent": Fault(lambda bench: bench.bed.cameras.pop("down"), ("check the down camera",)),
-    "camera frozen": Fault(_set("noisy", False), ("is frozen",)),
-    "camera black": Fault(lambda bench: bench.show(0), ("front camera is black",)),
-    "camera blinded": Fault(lambda bench: bench.show(255, camera="down"), ("down camera is blinded",)),
-    "camera changes size": Fault(lambda bench: bench.show(bench.with_person[::2, ::2].copy()), ("its size", "224x168")),
-    "stamps zero": Fault(_set("picture_stamp", lambda _: 0), ("stamps that are zero",)),
-    "stamps in the future": Fault(_set("picture_stamp", lambda now_s: now_s + 5), ("from the future",)),
-    "stamps from another clock": Fault(_set("picture_stamp", lambda now_s: now_s % 1000 + 1), ("another clock",)),
-    "odometry silent": Fault(_set("pose", None), ("odometry",)),
-    "odometry late": Fault(_set("odometry_stamp", lambda now_s: now_s - 4), ("odometry",)),
-    "odometry jumps": Fault(_set("pose", Pose(0, 0, 3)), ("odometry jumped",)),
-    "odometry NaN": Fault(_set("pose", Pose(0, math.nan)), ("not a finite number",)),
-    "calibration all zero": Fault(_zero_calibration, ("focal length is zero",)),
-    "calibration for another size": Fault(
-        lambda bench: bench.show(lens=Lens.from_field_of_view((640, 480), 70)), ("is for 640x480",)
+    "front camera silent": Fault(
+        lambda bench: bench.bed.cameras.pop("front"), (Cause.SILENT,), ("check the front camera",)
     ),
-    "malformed picture": Fault(lambda bench: bench.show(np.zeros((336, 448, 2), np.uint8)), ("too few",)),
-    "malformed boxes": Fault(lambda bench: bench.bed.send("people/boxes", {"width": 3}), ("a box cloud must",)),
-    "inference hangs": Fault(partial(_signal, "segmenter", signal.SIGSTOP), ("navigation is stale",)),
-    "full disk": Fault(_fill_disk, ("cannot write the film map",)),
-    "emergency stop": Fault(lambda bench: bench.bed.send("estop", {"data": True}), ("emergency stop",)),
-    "operator takes over": Fault(lambda bench: bench.bed.send("override", {"data": True}), ("taken over",)),
-    "a person": Fault(lambda bench: bench.show(bench.with_person), ("a person is in the stop zone",)),
+    "down camera silent": Fault(
+        lambda bench: bench.bed.cameras.pop("down"), (Cause.SILENT,), ("check the down camera",)
+    ),
+    "camera frozen": Fault(_set("noisy", False), (Cause.CAMERA_FROZEN,), ("is frozen",)),
+    "camera black": Fault(lambda bench: bench.show(0), (Cause.CAMERA_BLACK,), ("front camera is black",)),
+    "camera blinded": Fault(
+        lambda bench: bench.show(255, camera="down"), (Cause.CAMERA_BLINDED,), ("down camera is blinded",)
+    ),
+    "camera changes size": Fault(
+        lambda bench: bench.show(bench.with_person[::2, ::2].copy()),
+        (Cause.CAMERA_RESIZED, Cause.SETUP),
+        ("its size", "224x168"),
+    ),
+    "stamps zero": Fault(_set("picture_stamp", lambda _: 0), (Cause.STAMPS_ZERO,), ("stamps that are zero",)),
+    "stamps in the future": Fault(
+        _set("picture_stamp", lambda now_s: now_s + 5), (Cause.STAMPS_AHEAD,), ("from the future",)
+    ),
+    "stamps from another clock": Fault(
+        _set("picture_stamp", lambda now_s: now_s % 1000 + 1), (Cause.STAMPS_OTHER_CLOCK,), ("another clock",)
+    ),
+    "odometry silent": Fault(_set("pose", None), (Cause.SILENT, Cause.STALE, Cause.NO_ODOMETRY), ("odometry",)),
+    "odometry late": Fault(
+        _set("odometry_stamp", lambda now_s: now_s - 4), (Cause.SILENT, Cause.STALE, Cause.NO_ODOMETRY), ("odometry",)
+    ),
+    "odometry jumps": Fault(_set("pose", Pose(0, 0, 3)), (Cause.ODOMETRY_JUMPED,), ("odometry jumped",)),
+    "odometry NaN": Fault(_set("pose", Pose(0, math.nan)), (Cause.BAD_INPUT,), ("not a finite number",)),
+    "calibration all zero": Fault(_zero_calibration, (Cause.SETUP,), ("focal length is zero",)),
+    "calibration for another size": Fault(
+        lambda bench: bench.show(lens=Lens.from_field_of_view((640, 480), 70)), (Cause.SETUP,), ("is for 640x480",)
+    ),
+    "malformed picture": Fault(
+        lambda bench: bench.show(np.zeros((336, 448, 2), np.uint8)), (Cause.BAD_INPUT,), ("too few",)
+    ),
+    "malformed boxes": Fault(
+        lambda bench: bench.bed.send("people/boxes", {"width": 3}), (Cause.BAD_INPUT,), ("a box cloud must",)
+    ),
+    "inference hangs": Fault(partial(_signal, "segmenter", signal.SIGSTOP), (Cause.SILENT,), ("navigation is stale",)),
+    "full disk": Fault(_fill_disk, (Cause.STORAGE,), ("cannot write the film map",)),
+    "emergency stop": Fault(
+        lambda bench: bench.bed.send("estop", {"data": True}), (Cause.EMERGENCY_STOP,), ("emergency stop",)
+    ),
+    "operator takes over": Fault(
+        lambda bench: bench.bed.send("override", {"data": True}), (Cause.OVERRIDE,), ("taken over",)
+    ),
+    "a person": Fault(
+        lambda bench: bench.show(bench.with_person), (Cause.OBSTACLE,), ("a person is in the stop zone",)
+    ),
     **{
-        f"{name} killed": Fault(partial(_signal, name, signal.SIGKILL), (f"{source} is stale",))
+        f"{name} killed": Fault(partial(_signal, name, signal.SIGKILL), (Cause.SILENT,), (f"{source} is stale",))
         for name, source in _SILENT.items()
     },
-    "Ctrl-C": Fault(partial(_signal, "gate", signal.SIGINT), ("shutting down",)),
-    "SIGTERM": Fault(partial(_signal, "gate", signal.SIGTERM), ("shutting down",)),
+    "Ctrl-C": Fault(partial(_signal, "gate", signal.SIGINT), (Cause.SHUTDOWN,), ("shutting down",)),
+    "SIGTERM": Fault(partial(_signal, "gate", signal.SIGTERM), (Cause.SHUTDOWN,), ("shutting down",)),
 }
 
 
@@ -156,12 +186,12 @@ def fault_times(settings: Settings, repeats: int) -> Iterator[dict[str, Any]]:
         for name, fault in FAULTS.items():
             times_s = []
             for repeat in range(repeats):
-                while bench.bed.state != "engaged":
+                while bench.bed.status.state is not State.ENGAGED:
                     bench.mend()
                     bench.drive()
                     bench.bed.wait(0.3 + 0.1 * repeat / repeats)  # At different points between two pictures.
                 times_s.append(bench.time_to_zero_s(fault))
-                if "shutting down" in fault.words:
+                if Cause.SHUTDOWN in fault.causes:
                     bench.bed.processes["gate"].wait()
                 bench.bed.wait(0.1)
             sent_ms, heard_ms = (1000 * np.max(times_s, axis=0)).round().astype(int).tolist()

@@ -1,5 +1,6 @@
 """All nodes of `film_recovery` on two 1280×720 cameras: rates, latency and memory, and whether they stay flat."""
 
+import json
 import tempfile
 import time
 from collections import Counter
@@ -14,6 +15,7 @@ from fieldbot_core.poses import Pose
 from fieldbot_core.settings import Settings
 from fieldbot_learn.generated.film_pictures import film_picture
 from fieldbot_machine.ros.incoming import seconds
+from fieldbot_nav.safety.gate import State
 from fieldbot_sim.materials import Materials
 from fieldbot_sim.scenarios import simulated_settings
 from fieldbot_tools.bench.scene import view
@@ -55,7 +57,8 @@ class _Meter:
             bed.listen(topic, callback=lambda _, name=name: self._counts.update([name]))  # type: ignore[misc]
         bed.listen("navigation/drive", callback=lambda message: self._waiting_s.append(seconds(message.header.stamp)))
         bed.listen("cmd_vel", callback=self._on_command)
-        bed.listen("gate/state", callback=self._on_state)
+        bed.listen("gate/status", callback=self._on_status)
+        self._state = bed.status.state
 
     def measure(self, duration_s: float) -> dict[str, Any]:
         """Memory counts pages that the nodes share only once."""
@@ -65,7 +68,7 @@ class _Meter:
         start_s, used_s = time.monotonic(), _cpu_s(nodes)
         while time.monotonic() - start_s < duration_s:
             self._bed.wait(0.25)
-            if self._bed.state.startswith("stopped"):
+            if self._bed.status.state is State.STOPPED:
                 self._bed.set_off()
         elapsed_s = time.monotonic() - start_s
         median, high = np.percentile(self._latencies_s or [np.nan], (50, 95)) * 1000
@@ -77,8 +80,9 @@ class _Meter:
             "stops": self._counts["stops"],
         }
 
-    def _on_state(self, message: Any) -> None:
-        self._counts["stops"] += message.data.startswith("stopped")
+    def _on_status(self, message: Any) -> None:
+        last, self._state = self._state, State(json.loads(message.data)["state"])
+        self._counts["stops"] += self._state is State.STOPPED and last is not State.STOPPED
 
     def _on_command(self, message: Any) -> None:
         if self.first_move_s is None and message.twist.linear.x:

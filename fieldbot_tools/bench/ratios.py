@@ -122,7 +122,8 @@ def _times_ms(jobs: _Jobs, rounds: int) -> dict[str, list[float]]:
         for _ in range(calls):
             start_s = time.perf_counter()
             job()
-            times[name] += [1000 * (time.perf_counter() - start_s)] * bool(turn)
+            if turn:
+                times[name].append(1000 * (time.perf_counter() - start_s))
     return times
 
 

@@ -20,7 +20,7 @@ def view(
 ) -> tuple[Pixels, Lens]:
     """`settings` come from `simulated_settings`. With a `size`, the picture is scaled to it."""
     settings = changed(settings, "sim", scenario="seedlings", length_m=person_m or 1)
-    camera, (layout, look) = simulated_camera(name, getattr(settings, name)), field_of(settings)
+    camera, (layout, look) = simulated_camera(name, settings.camera(name)), field_of(settings)
     pose, upright = Pose(0, 0, 2 * layout.spacing_m), None
     if person_m:
         person = Bystander(settings.sim, pose.y_m)

@@ -67,11 +67,16 @@ class Calibration:
         """The given settings, with what was measured here for the other cameras and the settings used for that."""
         tree = settings.model_dump(mode="json", exclude_unset=True, exclude_none=True)
         earlier = read_tree(self.out / SETTINGS_FILE) if self._others and (self.out / SETTINGS_FILE).exists() else {}
+        self._keep(tree, earlier)
+        if further := earlier.get("cameras"):
+            self._keep(tree.setdefault("cameras", {}), further)
+        return tree
+
+    def _keep(self, tree: Tree, earlier: Tree) -> None:
         for section, values in earlier.items():
             if section != self._camera and isinstance(values, dict):
                 measured = {key: values[key] for camera, key in self._others if camera == section and key in values}
                 tree[section] = values | tree.get(section, {}) | measured
-        return tree
 
 
 def _unlisted(out: Path) -> list[Result]:

@@ -53,7 +53,7 @@ def machine(
     assignments: Assignments = None,
 ) -> None:
     """Rates, latency and memory of film_recovery as real nodes, on two 1280x720 cameras."""
-    from fieldbot_tools.supervisor import require_ros
+    from fieldbot_machine.supervisor import require_ros
 
     require_ros()
     from fieldbot_tools.bench.machine import machine_load
@@ -68,7 +68,7 @@ def faults(
     assignments: Assignments = None,
 ) -> None:
     """The time from each stopping fault to the zero command, with the real nodes."""
-    from fieldbot_tools.supervisor import require_ros
+    from fieldbot_machine.supervisor import require_ros
 
     require_ros()
     from fieldbot_tools.bench.faults import fault_times

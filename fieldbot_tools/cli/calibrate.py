@@ -140,7 +140,7 @@ def _open(source: Path, camera: str, settings: Settings) -> Recording:
 
 
 def _guessed_view_deg(settings: Settings, camera: str) -> float | None:
-    own = getattr(settings, camera)
+    own = settings.camera(camera)
     return None if own.calibration else own.hfov_deg
 
 

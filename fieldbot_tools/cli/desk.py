@@ -51,7 +51,7 @@ def label(
     model: Annotated[str, typer.Option(help="The model that pre-labels.")] = "road",
     count: Annotated[int, typer.Option(min=1, max=10_000, help="How many pictures.")] = 50,
     tool: Annotated[Literal["labelme", "labelimg", "cvat"], typer.Option(help="Whose format to write.")] = "labelme",
-    camera: Annotated[Literal["front", "down"] | None, typer.Option(help="Default: down for film.")] = None,
+    camera: Annotated[str | None, typer.Option(help="A camera's name. Default: down for film, else front.")] = None,
     config: Config = None,
     assignments: Assignments = None,
 ) -> None:

@@ -7,8 +7,9 @@ from typing import Annotated
 
 import typer
 
-from fieldbot_core.stages import CAMERA_OF, profile_stages
+from fieldbot_core.jobs import profile_jobs
 from fieldbot_tools.cli.options import AsJson, Assignments, Config, settings_from
+from fieldbot_tools.reports.console import printable
 
 
 def doctor(
@@ -22,25 +23,27 @@ def doctor(
     as_json: AsJson = False,
 ) -> None:
     """Check topics, calibration, frames, DDS and models, and say how to mend them. Exits with 1 on an error."""
+    from fieldbot_machine.profiles import check_topic_names
+    from fieldbot_machine.supervisor import require_ros
     from fieldbot_tools.doctor.checks import check_inputs, check_models
     from fieldbot_tools.doctor.observations import observe_bag
-    from fieldbot_tools.supervisor import require_ros
 
     settings = settings_from(config, assignments)
-    stages = profile_stages(
-        profile or ("film_recovery" if bag or not settings.steering.enabled else "tractor"), settings
-    )
+    check_topic_names(settings)
+    jobs = profile_jobs(profile or ("film_recovery" if bag or not settings.steering.enabled else "tractor"), settings)
     if bag:
-        observed = observe_bag(bag, stages, "down" if profile == "film_recovery" else "front", settings)
-        stages = stages if profile else tuple(stage for stage in stages if CAMERA_OF[stage] in observed.rigs)
+        observed = observe_bag(bag, jobs, "down" if profile == "film_recovery" else "front", settings)
+        jobs = jobs if profile else tuple(job for job in jobs if job.camera in observed.rigs)
     else:
         require_ros()
         from fieldbot_tools.nodes.observer import observe_graph
 
-        observed = observe_graph(stages, settings, namespace, seconds, sim_time)
-    findings = [*check_inputs(observed, stages, settings), *check_models(stages, settings)]
+        observed = observe_graph(jobs, settings, namespace, seconds, sim_time)
+    findings = [*check_inputs(observed, jobs, settings), *check_models(jobs, settings)]
     if as_json:
         print(json.dumps(list(map(asdict, findings))))
     for each in () if as_json else findings:
-        print(f"{each.level:8}{each.subject}: {each.text}" + (f"\n{'':8}fix: {each.fix}" if each.fix else ""))
+        print(
+            printable(f"{each.level:8}{each.subject}: {each.text}" + (f"\n{'':8}fix: {each.fix}" if each.fix else ""))
+        )
     raise typer.Exit(int(any(each.level == "error" for each in findings)))

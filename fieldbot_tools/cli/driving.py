@@ -1,5 +1,7 @@
 """Commands that run the stages: on a machine, on a recording, or in the simulator."""
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, get_args
 
@@ -8,10 +10,11 @@ from rich.progress import Progress
 
 from fieldbot_core.errors import InputError
 from fieldbot_core.files import replacing
+from fieldbot_core.jobs import DRIVING, WATCHING
 from fieldbot_core.settings import Scenario
 from fieldbot_tools.cli.options import Assignments, Config, Out, Overwrite, Source, settings_from
 from fieldbot_tools.reports.console import print_summary
-from fieldbot_tools.reports.folder import RUN_FILES, check_file, prepare_folder
+from fieldbot_tools.reports.folder import check_file
 
 
 def run(
@@ -27,12 +30,19 @@ def run(
     overwrite: Overwrite = False,
 ) -> None:
     """Run a profile's ROS 2 nodes, as `ros2 launch` would."""
-    from fieldbot_tools.profiles import plan_profile
-    from fieldbot_tools.supervisor import run_plan
+    from fieldbot_machine.plans import plan_profile
+    from fieldbot_machine.supervisor import run_plan
 
-    raise typer.Exit(
-        run_plan(plan_profile(profile, settings_from(config, assignments), namespace, out, overwrite, bag, replayed))
-    )
+    settings = settings_from(config, assignments)
+    if profile in (*DRIVING, *WATCHING):
+        raise typer.Exit(run_plan(plan_profile(profile, settings, namespace)))
+    from fieldbot_tools.rehearsal_plans import plan_replay, plan_simulation
+
+    if profile == "sim":
+        raise typer.Exit(run_plan(plan_simulation(settings, namespace, out, overwrite)))
+    if profile == "replay":
+        raise typer.Exit(run_plan(plan_replay(settings, namespace, out, bag, replayed, overwrite)))
+    raise InputError(f"{profile!r} is not a profile; choose from {', '.join([*DRIVING, *WATCHING])}, sim, replay")
 
 
 def replay(
@@ -47,16 +57,9 @@ def replay(
 ) -> None:
     """Run a recording through the same stages as the machine. Needs no ROS."""
     from fieldbot_tools import replay as replaying
-    from fieldbot_tools.recordings.opening import open_recording
 
-    settings = settings_from(config, assignments)
-    recording = open_recording(source, profile, settings)
-    prepare_folder(out, overwrite, RUN_FILES, [source, *([config] if config else [])])
-    with Progress(transient=True) as progress:
-        bar = progress.add_task("Replaying", total=recording.frames or None)
-        summary = replaying.replay(
-            recording, source.absolute().name, profile, out, settings, lambda: progress.advance(bar)
-        )
+    with _progress_bar("Replaying") as show:
+        summary = replaying.replay(source, out, settings_from(config, assignments), profile, overwrite, config, show)
     print_summary(summary, out)
 
 
@@ -70,15 +73,11 @@ def sim(
     overwrite: Overwrite = False,
 ) -> None:
     """Drive a simulated field in a closed loop, and score it against the truth. Needs no ROS."""
-    from fieldbot_sim.scenarios import simulated_settings
     from fieldbot_tools.simulation import simulate
 
-    chosen = [f"sim.scenario={scenario}"] + [f"sim.seed={seed}"] * (seed is not None)
-    settings = simulated_settings(settings_from(config, [*(assignments or []), *chosen]))
-    prepare_folder(out, overwrite, RUN_FILES, [config] if config else [])
-    with Progress(transient=True) as progress:
-        bar = progress.add_task("Driving", total=settings.sim.length_m)
-        summary = simulate(settings, out, record, lambda distance_m: progress.update(bar, completed=distance_m))
+    chosen = [f"sim.scenario={scenario}", *([] if seed is None else [f"sim.seed={seed}"])]
+    with _progress_bar("Driving") as show:
+        summary = simulate(settings_from(config, [*(assignments or []), *chosen]), out, record, overwrite, config, show)
     print_summary(summary, out)
 
 
@@ -96,3 +95,10 @@ def export(
     check_file(out, overwrite)
     with replacing(out) as draft:
         write(film_map, draft)
+
+
+@contextmanager
+def _progress_bar(title: str) -> Iterator[Callable[[float, float | None], None]]:
+    with Progress(transient=True) as progress:
+        bar = progress.add_task(title, total=None)
+        yield lambda done, total: progress.update(bar, completed=done, total=total)

@@ -1,7 +1,7 @@
 """Options that several commands share."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
@@ -23,7 +23,7 @@ LabelMap = Annotated[
     ),
 ]
 Source = Annotated[Path, typer.Argument(metavar="INPUT", help="A bag, a video, a picture or a folder of pictures.")]
-CameraName = Annotated[Literal["front", "down"], typer.Option(help="Which camera.")]
+CameraName = Annotated[str, typer.Option(help="front, down, or a name from the setting `cameras`.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 Backend = Annotated[BackendName, typer.Option(help="What runs the model.")]
 Model = Annotated[str, typer.Argument(help="A shipped model's name, or a bundle's folder.")]

@@ -1,13 +1,15 @@
 """What was seen of a live graph or a bag, in the one form that the checks read."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
 from fieldbot_core.errors import InputError
+from fieldbot_core.jobs import Job, cameras_of
 from fieldbot_core.rig import Rig
 from fieldbot_core.settings import Settings
-from fieldbot_core.stages import CAMERA_OF
+from fieldbot_core.values import Floats
 from fieldbot_machine.ros.incoming import seconds
 from fieldbot_tools.recordings.bag import Bag
 from fieldbot_tools.recordings.bag_files import is_bag
@@ -41,17 +43,20 @@ class Observed:
     types: dict[str, str]
     """Of all topics."""
     streams: dict[str, Stream] = field(default_factory=dict)
-    """By `front`, `down` and `odom`."""
+    """By the cameras' names, and `odom`."""
     rigs: dict[str, Rig] = field(default_factory=dict)
     findings: list[Finding] = field(default_factory=list)
+    base_from: Callable[[str], Floats | None] = lambda _: None
+    has_fixes: bool = False
 
 
-def observe_bag(path: Path, stages: tuple[str, ...], lone: str, settings: Settings) -> Observed:
+def observe_bag(path: Path, jobs: tuple[Job, ...], lone: str, settings: Settings) -> Observed:
     if not path.exists() or not is_bag(path):
         raise InputError(f"{path} is not a bag")
-    bag = Bag(path, sorted({CAMERA_OF[stage] for stage in stages}), lone, settings)
+    bag = Bag(path, cameras_of(jobs), lone, settings)
     names = bag.cameras | ({bag.odometry: "odom"} if bag.odometry else {})
     observed = Observed(bag.files.types, {name: Stream(topic) for topic, name in names.items()}, bag.rigs)
+    observed.base_from, observed.has_fixes = bag.base_from, bool(bag.fixes)
     for _, (topic, arrived_s, decode) in zip(range(_MOST_MESSAGES), bag.files.messages(names), strict=False):
         try:
             observed.streams[names[topic]].add(decode(), arrived_s)

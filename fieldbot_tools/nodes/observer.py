@@ -11,31 +11,31 @@ from rclpy.node import Node
 from rclpy.parameter import Parameter
 from rclpy.qos import DurabilityPolicy, ReliabilityPolicy
 
-from fieldbot_core.errors import InputError
+from fieldbot_core.jobs import Job, cameras_of, of_kind
 from fieldbot_core.rig import Rig
 from fieldbot_core.settings import Settings
-from fieldbot_core.stages import WATCHING, cameras_of
 from fieldbot_machine.ros import incoming
 from fieldbot_machine.ros.dds import profile_environment, profile_problem
 from fieldbot_machine.ros.filling import message_class
-from fieldbot_machine.ros.node import STREAM
-from fieldbot_machine.ros.topics import CAMERA_INFO, ODOMETRY, TWIST, TWIST_STAMPED, info_topic, picture_topics, type_of
-from fieldbot_machine.ros.transforms import HAS_TF2, MountLookup
+from fieldbot_machine.ros.forms import type_of
+from fieldbot_machine.ros.names import CAMERA_INFO, FIX, ODOMETRY, TWIST, TWIST_STAMPED, picture_type, ros_name
+from fieldbot_machine.ros.ports import STREAM
+from fieldbot_machine.ros.transforms import lookup_for
+from fieldbot_tools.doctor.checks import drives
 from fieldbot_tools.doctor.observations import Finding, Observed, Stream
-from fieldbot_tools.profiles import reader_of
 
 _RUNTIMES = {"cpu": "CPUExec", "cuda": "CUDAExec", "tensorrt": "TensorrtExec", "openvino": "OpenVINO", "torch": "torch"}
 """What a node reports for each backend."""
 
 
 def observe_graph(
-    stages: tuple[str, ...], settings: Settings, namespace: str, seconds: float, sim_time: bool
+    jobs: tuple[Job, ...], settings: Settings, namespace: str, seconds: float, sim_time: bool
 ) -> Observed:
     dds = profile_problem(os.environ)
     os.environ.update(profile_environment(os.environ))
     rclpy.init(args=[])
     try:
-        observer = _Observer(stages, settings, namespace, sim_time)
+        observer = _Observer(jobs, settings, namespace, sim_time)
         end_s = time.monotonic() + seconds
         while time.monotonic() < end_s:
             rclpy.spin_once(observer, timeout_sec=0.05)
@@ -50,42 +50,47 @@ def observe_graph(
 
 
 class _Observer(Node):  # type: ignore[misc]
-    def __init__(self, stages: tuple[str, ...], settings: Settings, namespace: str, sim_time: bool) -> None:
+    def __init__(self, jobs: tuple[Job, ...], settings: Settings, namespace: str, sim_time: bool) -> None:
         super().__init__("doctor", namespace=namespace, parameter_overrides=[Parameter("use_sim_time", value=sim_time)])
-        self._stages, self._settings = stages, settings
-        self._seen = Observed({}, rigs={name: Rig(name, getattr(settings, name)) for name in cameras_of(stages)})
+        self._jobs, self._settings = jobs, settings
+        rigs = {name: Rig(name, settings.camera(name)) for name in cameras_of(jobs)}
+        self._seen = Observed({}, rigs=rigs, base_from=lookup_for(self, settings.frames.base))
+        self._seen.base_from(settings.frames.base)  # From now on it listens.
         self._statuses: dict[str, Any] = {}
-        self._mounts = MountLookup(self, settings.frames.base) if HAS_TF2 else None
-        self._listen("odom", ODOMETRY, partial(self._on_message, "odom", "odom"))
-        self._listen("/diagnostics", type_of("/diagnostics"), self._on_diagnostics)
-        for name, rig in self._seen.rigs.items():
-            topics = picture_topics(name, getattr(settings, name))
-            for topic, kind in topics.items():
-                self._listen(topic, kind, partial(self._on_message, name, topic))
-            self._listen(info_topic(next(iter(topics))), CAMERA_INFO, partial(self._on_calibration, rig))
+        self._copies: dict[str, Stream] = {}
+        self._follow(self._seen.streams, "odom", ros_name("odom", settings), ODOMETRY)
+        self._listen(ros_name("diagnostics", settings), type_of("diagnostics"), self._on_diagnostics)
+        self._listen(ros_name("fix", settings), FIX, lambda _: setattr(self._seen, "has_fixes", True))
+        for name, rig in rigs.items():
+            topic = ros_name(f"{name}/image_raw", settings)
+            self._follow(self._seen.streams, name, topic, picture_type(topic))
+            if settings.camera(name).topic is None:
+                topic = ros_name(f"{name}/image_raw/compressed", settings)
+                self._follow(self._copies, name, topic, picture_type(topic))
+            self._listen(ros_name(f"{name}/camera_info", settings), CAMERA_INFO, partial(self._on_calibration, rig))
 
     def observed(self) -> Observed:
+        """As in the nodes, compressed pictures serve only where no raw ones come."""
         seen = self._seen
+        seen.streams = self._copies | seen.streams
         seen.types = {
             topic: kinds[0] for topic, kinds in self.get_topic_names_and_types() if self.count_publishers(topic)
         }
         for name, rig in seen.rigs.items():
-            if self._mounts and rig.needs_transform and name in seen.streams:
-                try:
-                    rig.reported_mount = self._mounts.base_from(seen.streams[name].last[-1].header.frame_id)
-                except InputError as error:
-                    seen.findings.append(Finding("error", "tf2", str(error), "publish that transform on /tf_static"))
-        seen.findings += [*self._nodes(), *(() if self._stages in WATCHING.values() else self._connections())]
+            if name in seen.streams:
+                rig.reported_frame = seen.streams[name].last[-1].header.frame_id
+                rig.reported_mount = seen.base_from(rig.reported_frame)
+        seen.findings += [*self._nodes(), *(self._connections() if drives(self._jobs) else ())]
         return seen
 
     def _listen(self, topic: str, kind: str, callback: Any) -> None:
         self.create_subscription(message_class(kind), topic, lambda message: callback(message), STREAM)
 
-    def _on_message(self, name: str, topic: str, message: Any) -> None:
-        """Of a camera's raw and compressed topics, the first to speak is followed."""
-        stream = self._seen.streams.setdefault(name, Stream(topic))
-        if stream.topic == topic:
-            stream.add(message, self.get_clock().now().nanoseconds * 1e-9)
+    def _follow(self, streams: dict[str, Stream], name: str, topic: str, kind: str) -> None:
+        def add(message: Any) -> None:
+            streams.setdefault(name, Stream(topic)).add(message, self.get_clock().now().nanoseconds * 1e-9)
+
+        self._listen(topic, kind, add)
 
     def _on_calibration(self, rig: Rig, message: Any) -> None:
         rig.reported_lens = incoming.lens(message)
@@ -94,8 +99,8 @@ class _Observer(Node):  # type: ignore[misc]
         self._statuses |= {status.name: status for status in message.status if status.hardware_id == "fieldbot"}
 
     def _nodes(self) -> Iterator[Finding]:
-        for stage in self._stages:
-            name, wanted = reader_of(stage), getattr(self._settings, stage).backend
+        for job in self._jobs:
+            name, wanted = job.node, getattr(self._settings, job.kind).backend
             status = self._statuses.get(f"{self.get_namespace().rstrip('/')}/{name}")
             used = next((item.value for item in status.values if item.key == "backend"), "") if status else None
             if used is None:
@@ -107,15 +112,18 @@ class _Observer(Node):  # type: ignore[misc]
 
     def _connections(self) -> Iterator[Finding]:
         """A mismatch of type or QoS drops every message without a word."""
-        command, wanted = self.resolve_topic_name("cmd_vel"), TWIST_STAMPED if self._settings.gate.stamped else TWIST
+        command = self.resolve_topic_name(ros_name("cmd_vel", self._settings))
+        wanted = TWIST_STAMPED if self._settings.gate.stamped else TWIST
         for info in self.get_publishers_info_by_topic(command):
             if info.node_name != "gate":
                 yield Finding(
                     "error", "cmd_vel", f"{info.node_name} publishes on it too", "put a multiplexer before the base"
                 )
         listeners = self.get_subscriptions_info_by_topic(command)
-        if not listeners and "road" in self._stages:
-            yield Finding("warning", "cmd_vel", "nothing listens to it", "start the base's driver, or remap cmd_vel")
+        if not listeners and of_kind(self._jobs, "road"):
+            yield Finding(
+                "warning", "cmd_vel", "nothing listens to it", "start the base's driver, or set topics.cmd_vel"
+            )
         for info in listeners:
             if info.topic_type != wanted:
                 fix = f"set gate.stamped to {str(info.topic_type == TWIST_STAMPED).lower()}"
@@ -123,6 +131,6 @@ class _Observer(Node):  # type: ignore[misc]
             if info.qos_profile.durability == DurabilityPolicy.TRANSIENT_LOCAL:
                 yield Finding("error", "cmd_vel", f"{info.node_name} asks for a latched topic", "make it volatile")
         for topic in ("pick/succeeded", "pick/failed"):
-            for info in self.get_publishers_info_by_topic(self.resolve_topic_name(topic)):
+            for info in self.get_publishers_info_by_topic(self.resolve_topic_name(ros_name(topic, self._settings))):
                 if info.qos_profile.reliability == ReliabilityPolicy.BEST_EFFORT:
                     yield Finding("error", topic, f"{info.node_name} publishes best-effort", "make it reliable")

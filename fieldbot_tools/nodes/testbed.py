@@ -1,6 +1,7 @@
 """Plays cameras and odometry to a profile's real nodes, and listens to them. For the tests and the benchmark."""
 
 import itertools
+import json
 import os
 import tempfile
 import time
@@ -19,14 +20,15 @@ from fieldbot_core.lens import Lens
 from fieldbot_core.poses import Pose
 from fieldbot_core.settings import Settings
 from fieldbot_core.values import Pixels
-from fieldbot_machine.ros import outgoing
-from fieldbot_machine.ros.dds import LOCALHOST_ONLY
+from fieldbot_machine.plans import Plan, plan_profile
+from fieldbot_machine.ros import json_forms, outgoing
+from fieldbot_machine.ros.dds import localhost_only
 from fieldbot_machine.ros.executor import executor_for
 from fieldbot_machine.ros.filling import message_class
-from fieldbot_machine.ros.node import LATCHED, Outlet
-from fieldbot_machine.ros.topics import type_of
-from fieldbot_tools.profiles import Plan, plan_profile
-from fieldbot_tools.supervisor import start_node, started
+from fieldbot_machine.ros.forms import type_of
+from fieldbot_machine.ros.ports import LATCHED, Outlet
+from fieldbot_machine.supervisor import start_node, started
+from fieldbot_nav.safety.gate import State, Status
 
 Result = TypeVar("Result")
 _PATIENCE_S, _ODOMETRY_S, _KEPT = 90, 0.025, 500
@@ -40,10 +42,8 @@ def running(profile: str, settings: Settings, camera_hz: float = 10) -> Abstract
 @contextmanager
 def running_plan(plan: Plan, camera_hz: float = 10) -> Iterator["Testbed"]:
     """Under a namespace of its own and on this host alone, so it cannot drive a real machine."""
-    os.environ.update(LOCALHOST_ONLY)
-    plan = replace(
-        plan, namespace=f"testbed_{os.getpid()}_{next(_numbers)}", environment=plan.environment | LOCALHOST_ONLY
-    )
+    os.environ.update(confined := localhost_only(os.environ))
+    plan = replace(plan, namespace=f"testbed_{os.getpid()}_{next(_numbers)}", environment=plan.environment | confined)
     rclpy.init(args=[], signal_handler_options=SignalHandlerOptions.NO)
     try:
         with tempfile.TemporaryDirectory() as folder, started(plan) as processes:
@@ -70,6 +70,7 @@ class Testbed:
         self._engage = self.node.create_client(SetBool, "engage")
         self.listen("/diagnostics")
         self.listen("gate/state", qos=LATCHED)
+        self.listen("gate/status", qos=LATCHED)
         self.node.create_timer(1 / camera_hz, self._send_pictures)
         self.node.create_timer(_ODOMETRY_S, self._send_odometry)
 
@@ -77,6 +78,12 @@ class Testbed:
     def state(self) -> str:
         """The gate's."""
         return str(self.heard["gate/state"][-1].data) if self.heard["gate/state"] else ""
+
+    @property
+    def status(self) -> Status:
+        """The gate's, in codes."""
+        heard = self.heard["gate/status"]
+        return json_forms.status(json.loads(heard[-1].data)) if heard else Status(State.DISENGAGED)
 
     def listen(
         self, topic: str, type_name: str | None = None, callback: Callable[[Any], None] | None = None, qos: Any = 50
@@ -86,7 +93,7 @@ class Testbed:
 
     def outlet(self, topic: str) -> Outlet:
         if topic not in self._outlets:
-            self._outlets[topic] = Outlet(self.node, topic, type_of(topic))
+            self._outlets[topic] = Outlet(self.node, topic, type_of(topic), latched=topic.endswith("/picture_info"))
         return self._outlets[topic]
 
     def send(self, topic: str, message: outgoing.Fields) -> None:
@@ -136,7 +143,7 @@ class Testbed:
         def accepted() -> bool:
             success = self.engage().success
             self.wait(0.1)
-            return bool(success) and self.state == "engaged"
+            return bool(success) and self.status.state is State.ENGAGED
 
         self.until(accepted)
 

@@ -3,56 +3,61 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from fieldbot_core.errors import InputError
+from fieldbot_core.errors import InputError, SetupError
 from fieldbot_core.rig import Rig
 from fieldbot_core.settings import Settings
 from fieldbot_core.values import Floats, Frame
 from fieldbot_machine.ros import incoming
 from fieldbot_machine.ros.images import picture_from_message
-from fieldbot_machine.ros.topics import CAMERA_INFO, FIX, info_topic
+from fieldbot_machine.ros.names import FIX, ros_name
 from fieldbot_tools.recordings.bag_files import BagFiles
-from fieldbot_tools.recordings.bag_topics import camera_topics, named, odometry_topic
+from fieldbot_tools.recordings.bag_topics import calibration_topics, camera_topics, given_topic, named, odometry_topic
 from fieldbot_tools.recordings.events import Event, Unreadable
 
 
 class Bag:
     def __init__(self, path: Path, cameras: Sequence[str], lone: str, settings: Settings) -> None:
         files = self.files = BagFiles(path)
-        self.notes = files.notes
+        self.notes, self._base = files.notes, settings.frames.base
+        self.base_from = cache(partial(_static_transform, files, self._base))
         self.cameras = {topic: name for name, topic in camera_topics(files.types, settings, cameras, lone).items()}
         """Their names by topic."""
         self.notes += [
             f"The {name} camera is left out: the bag has no {topic}."
             for name in cameras
-            if (topic := getattr(settings, name).topic) and name not in self.cameras.values()
+            if (topic := given_topic(name, settings)) and name not in self.cameras.values()
         ]
-        self.odometry = odometry_topic(files.types, settings.replay.odom_topic)
-        self._fixes = named(files.types, settings.gnss.topic, (FIX,))[:1]
+        self.odometry = odometry_topic(files.types, settings)
+        self.fixes = named(files.types, ros_name("fix", settings), (FIX,))[:1]
         self.frames = sum(files.counts[topic] for topic in self.cameras)
-        self.rigs = {name: Rig(name, getattr(settings, name)) for name in self.cameras.values()}
+        self.rigs = {name: Rig(name, settings.camera(name)) for name in self.cameras.values()}
         for topic, name in self.cameras.items():
-            for info in filter(None, map(files.first, named(files.types, info_topic(topic), (CAMERA_INFO,))[:1])):
+            for info in filter(None, map(files.first, calibration_topics(files.types, name, topic, settings))):
                 self.rigs[name].reported_lens = incoming.lens(info)
             if self.rigs[name].needs_transform and (picture := files.first(topic)):
-                self.rigs[name].reported_mount = _static_transform(files, settings.frames.base, picture.header.frame_id)
+                self.rigs[name].reported_mount = self.base_from(picture.header.frame_id)
+                self.rigs[name].reported_frame = picture.header.frame_id
 
     def events(self) -> Iterator[Event]:
         """A message without a stamp takes the time at which it was recorded."""
-        for topic, received_s, decode in self.files.messages([*self.cameras, *self._fixes, self.odometry or ""]):
+        for topic, received_s, decode in self.files.messages([*self.cameras, *self.fixes, self.odometry or ""]):
             try:
                 if topic in self.cameras:
                     picture = picture_from_message(decode())
                     yield Frame(self.cameras[topic], replace(picture, stamp_s=picture.stamp_s or received_s))
                 elif topic == self.odometry:
-                    pose = incoming.pose(decode())
+                    pose = incoming.pose(decode(), self._base, self.base_from)
                     yield replace(pose, stamp_s=pose.stamp_s or received_s)
                 elif fix := incoming.fix(decode()):
                     yield fix
+            except SetupError:
+                raise
             except InputError as error:
                 yield Unreadable(f"{topic}: {error}")
 

@@ -5,14 +5,35 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from rosbags.interfaces import Connection, Nodetype
+from rosbags.interfaces import (
+    Connection,
+    Nodetype,
+    Qos,
+    QosDurability,
+    QosHistory,
+    QosLiveliness,
+    QosReliability,
+    QosTime,
+)
 from rosbags.rosbag2 import StoragePlugin, Writer
 from rosbags.typesys import Stores, get_typestore
 
+from fieldbot_machine.ros.forms import type_of
 from fieldbot_machine.ros.outgoing import Fields
-from fieldbot_machine.ros.topics import type_of
 
 _TYPES = get_typestore(Stores.ROS2_JAZZY)
+_UNSET = QosTime(0, 0)
+_LATCHED = Qos(
+    QosHistory.KEEP_LAST,
+    1,
+    QosReliability.RELIABLE,
+    QosDurability.TRANSIENT_LOCAL,
+    _UNSET,
+    _UNSET,
+    QosLiveliness.AUTOMATIC,
+    _UNSET,
+    False,
+)
 
 
 class BagWriter:
@@ -24,10 +45,14 @@ class BagWriter:
         self._writer.open()
         self._connections: dict[str, Connection] = {}
 
-    def write(self, topic: str, received_s: float, message: Fields, type_name: str | None = None) -> None:
+    def write(
+        self, topic: str, received_s: float, message: Fields, type_name: str | None = None, latched: bool = False
+    ) -> None:
         type_name = type_name or type_of(topic)
         if topic not in self._connections:
-            self._connections[topic] = self._writer.add_connection(f"/{topic}", type_name, typestore=_TYPES)
+            self._connections[topic] = self._writer.add_connection(
+                f"/{topic}", type_name, typestore=_TYPES, offered_qos_profiles=[_LATCHED] if latched else []
+            )
         raw = _TYPES.serialize_cdr(_build(type_name, message), type_name)
         self._writer.write(self._connections[topic], round(received_s * 1e9), raw)
 

@@ -17,7 +17,7 @@ class Footage:
     def __init__(self, path: Path, camera: str, settings: Settings) -> None:
         self._camera, self._fps = camera, settings.replay.fps
         self.notes: list[str] = []
-        self.rigs = {camera: Rig(camera, getattr(settings, camera))}
+        self.rigs = {camera: Rig(camera, settings.camera(camera))}
         if path.is_dir() or is_picture(path):
             files = list_pictures(path)
             self.frames, self._events = len(files), self._pictures(files)

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from fieldbot_core.errors import InputError
+from fieldbot_core.jobs import WATCHING, Job, of_kind, profile_jobs
 from fieldbot_core.poses import Pose
 from fieldbot_core.settings import Settings
-from fieldbot_core.stages import CAMERA_OF, profile_stages
 from fieldbot_core.values import Frame, Picture
 from fieldbot_tools.recordings.bag import Bag
 from fieldbot_tools.recordings.bag_files import is_bag
@@ -19,10 +19,11 @@ _POSE_EVERY_S = 0.05
 
 def open_recording(path: Path, profile: str | None, settings: Settings) -> Recording:
     """A single unnamed camera is the down camera in `film_recovery`, and otherwise the front one."""
-    both = profile is None or "film" in profile_stages(profile, settings)
-    return open_cameras(
-        path, ("front", "down")[: 1 + both], "down" if profile == "film_recovery" else "front", settings
-    )
+    watches = profile in WATCHING
+    cameras = ["front"] if watches else ["front", *settings.cameras]
+    if profile is None or of_kind(profile_jobs(profile, settings), "film"):
+        cameras.append("down")
+    return open_cameras(path, cameras, "down" if profile == "film_recovery" else "front", settings)
 
 
 def open_cameras(path: Path, cameras: Sequence[str], lone: str, settings: Settings) -> Recording:
@@ -47,14 +48,12 @@ def spread_pictures(recording: Recording, most: int) -> Iterator[tuple[int, Pict
         raise InputError(f"no picture of the recording could be read: {cause}")
 
 
-def replayed_stages(recording: Recording, profile: str | None, settings: Settings) -> tuple[str, ...]:
-    """Those of the profile's stages whose camera was recorded."""
-    stages = tuple(
-        each for each in profile_stages(profile or "film_recovery", settings) if CAMERA_OF[each] in recording.rigs
-    )
-    if not stages:
+def replayed_jobs(recording: Recording, profile: str | None, settings: Settings) -> list[Job]:
+    """Those of the profile's jobs whose camera was recorded."""
+    jobs = [job for job in profile_jobs(profile or "film_recovery", settings) if job.camera in recording.rigs]
+    if not jobs:
         raise InputError("with steering.enabled and people.enabled false, a front camera has nothing to do")
-    return stages
+    return jobs
 
 
 def replayed_events(recording: Recording, speed_m_s: float | None) -> Iterator[Event]:

@@ -9,6 +9,7 @@ from rich.console import Console
 from rich.table import Table
 
 from fieldbot_core.schema import flatten
+from fieldbot_tools.reports.verdict import verdict
 
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -31,8 +32,11 @@ def print_figures(figures: dict[str, Any]) -> None:
 
 
 def print_summary(summary: dict[str, Any], folder: Path) -> None:
-    print_figures({name: value for name, value in summary.items() if name not in ("notes", "format_version")})
-    print(*map(printable, [*summary["notes"], f"Report: {folder / 'report.html'}"]), sep="\n", flush=True)
+    """Stops and slowdowns are counted here, and listed in the report."""
+    figures = {name: value for name, value in summary.items() if name not in ("notes", "format_version", "refusals")}
+    print_figures({name: len(value) if isinstance(value, list) else value for name, value in figures.items()})
+    lines = [verdict(summary), *summary["notes"], f"Report: {folder / 'report.html'}"]
+    print(*map(printable, lines), sep="\n", flush=True)
 
 
 def print_table(rows: Sequence[dict[str, Any]]) -> None:

@@ -20,12 +20,6 @@ from fieldbot_tools.reports.ownership import LIST_FILE, Result, checksum, earlie
 
 _DRAFT = re.compile(r"\.draft-(?P<process>[0-9]{1,9})-[0-9a-f]{8}")
 
-RUN_FILES = (
-    *("summary.json", "config.yaml", "lane.csv", "track.csv", "report.html", "overlay.mp4", "run.mcap", "run.partial"),
-    *("film.csv", "film.geojson", "film.sqlite*", "film-*.sqlite*", "sensors"),
-    *("events*.jsonl", "decisions*.jsonl", "snapshots/events-*.jpg", "snapshots/decisions-*.jpg"),
-)
-
 
 def check_file(file: Path, overwrite: bool) -> None:
     if file.exists() and not overwrite:
@@ -185,25 +179,3 @@ def _remove_if_empty(folders: Sequence[Path]) -> None:
     for folder in folders:
         with suppress(OSError):
             folder.rmdir()
-
-
-def prepare_folder(folder: Path, overwrite: bool, own: Sequence[str], inputs: Sequence[Path] = ()) -> None:
-    """Creates the folder. With `overwrite`, it removes what matches the command's `own` patterns and nothing else."""
-    check_folder(folder, overwrite)
-    if folder.is_dir():
-        old = [path.resolve() for pattern in own for path in folder.glob(pattern)]
-        if clash := [path for path in inputs if any(path.resolve().is_relative_to(other) for other in old)]:
-            raise InputError(f"overwriting {folder} would delete the input {clash[0]}; choose another folder")
-        clear_folder(folder, own)
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"cannot create the folder {folder}: {error.strerror}") from error
-
-
-def clear_folder(folder: Path, own: Sequence[str]) -> None:
-    for path in [path for pattern in own for path in folder.glob(pattern)]:
-        if path.is_dir() and not path.is_symlink():
-            shutil.rmtree(path)
-        else:
-            path.unlink()

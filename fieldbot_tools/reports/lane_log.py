@@ -23,7 +23,7 @@ class LaneLog:
         self._frames = self._valid = self._changes = 0
         self._squared_steps = 0.0
 
-    def add(self, stamp_s: float, lane: Lane | None, measured: bool | None, status: str) -> float:
+    def add(self, stamp_s: float, lane: Lane | None, measured: bool, status: str) -> float:
         """Returns how bad the frame looks: 1 without a lane, 0.5 if blind, or else the offset's step in spacings."""
         numbers, step_m = [""] * 6, 0.0
         self._frames += 1
@@ -38,10 +38,8 @@ class LaneLog:
             self._changes += step_m > self._row_spacing_m / 2
             self._squared_steps += step_m**2
             self._last_offset_m = lane.offset_m
-        self._rows.writerow(
-            [f"{stamp_s:.6f}", int(lane is not None), *numbers, "" if measured is None else int(measured), status]
-        )
-        return 1.0 if lane is None else max(0.5 * (measured is False), step_m / self._row_spacing_m)
+        self._rows.writerow([f"{stamp_s:.6f}", int(lane is not None), *numbers, int(measured), status])
+        return 1.0 if lane is None else max(0.5 * (not measured), step_m / self._row_spacing_m)
 
     def close(self) -> dict[str, Any]:
         self._file.close()

@@ -1,6 +1,7 @@
 """A run's report and the comparison of two runs: each one file that needs no network."""
 
 import base64
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -13,7 +14,10 @@ from fieldbot_core.schema import flatten, read_tree
 from fieldbot_core.values import Pixels
 from fieldbot_learn.labels.json_files import read_json
 from fieldbot_tools.reports import plots
+from fieldbot_tools.reports.verdict import meaning, verdict
 
+_MOST_ROWS = 50
+_LISTS = ("stops", "slowdowns", "refusals")
 _PLOTS = (
     ("track.csv", "The machine against the simulator's truth", plots.track_plot),
     ("lane.csv", "The lane as the camera saw it; gaps have no lane", plots.lane_plot),
@@ -22,11 +26,20 @@ _PLOTS = (
 
 
 def write_report(folder: Path, summary: dict[str, Any], stills: Sequence[Pixels], worst: Sequence[Pixels]) -> None:
+    interruptions = sorted(
+        ((name[:-1], entry) for name in ("stops", "slowdowns") for entry in summary.get(name, ())),
+        key=lambda pair: pair[1]["stamp_s"],
+    )
     page = _render(
         "report.html.j2",
         title=summary["source"],
         notes=summary["notes"],
-        figures=_figures(summary),
+        verdict=verdict(summary),
+        interruptions=interruptions[:_MOST_ROWS],
+        more=max(len(interruptions) - _MOST_ROWS, 0),
+        refusals=[each for each in summary.get("refusals", ()) if each["seconds"] >= 0.5],
+        figures={name: value for name, value in _figures(summary).items() if name not in _LISTS},
+        meaning=meaning,
         plots=_plots([folder]),
         worst=list(map(_jpeg, worst)),
         stills=list(map(_jpeg, stills)),
@@ -59,8 +72,10 @@ def _figures(summary: dict[str, Any]) -> dict[str, Any]:
     figures = {
         name: value for name, value in flatten(summary).items() if name not in ("source", "notes", "format_version")
     }
-    if figures.get("stops"):
-        figures["stops"] = "; ".join(f"{stop['distance_m']} m: {stop['reason']}" for stop in figures["stops"])
+    for name in _LISTS:
+        if figures.get(name):
+            counts = Counter(entry["reason"] for entry in figures[name])
+            figures[name] = "; ".join(f"{count}× {reason}" for reason, count in counts.most_common())
     return figures
 
 

@@ -13,11 +13,12 @@ from launch_testing.actions import ReadyToTest
 from launch_testing.asserts import assertExitCodes
 from launch_testing.util import KeepAliveProc
 
-from fieldbot_machine.ros.dds import LOCALHOST_ONLY
+from fieldbot_machine.ros.dds import localhost_only
 from fieldbot_machine.ros.filling import message_class
-from fieldbot_machine.ros.topics import type_of
+from fieldbot_machine.ros.forms import type_of
+from fieldbot_machine.ros.ports import LATCHED
 
-os.environ.update(LOCALHOST_ONLY)
+os.environ.update(localhost_only(os.environ))
 SHARE = Path(get_package_share_directory("fieldbot"))
 
 
@@ -41,9 +42,11 @@ class Listening(unittest.TestCase):
             assert time.monotonic() < deadline
             rclpy.spin_once(self.node, timeout_sec=0.05)
 
-    def first(self, topic, wanted=lambda message: True):
+    def first(self, topic, wanted=lambda message: True, latched=False, usual=None):
         heard = []
-        self.node.create_subscription(message_class(type_of(topic)), topic, heard.append, 10)
+        self.node.create_subscription(
+            message_class(type_of(usual or topic)), topic, heard.append, LATCHED if latched else 10
+        )
         self.until(lambda: any(map(wanted, heard)))
         return next(filter(wanted, heard))
 

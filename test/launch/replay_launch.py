@@ -8,6 +8,7 @@ import launch_testing
 sys.path[:0] = [str(Path(__file__).parent), str(Path(__file__).parent.parent)]
 from launching import Listening, assert_clean_exit, description
 
+from fieldbot_core.values import Drive
 from fieldbot_machine.ros import outgoing
 from fieldbot_tools.recordings.bag_writer import BagWriter
 
@@ -23,7 +24,7 @@ def generate_test_description():
         header = outgoing.header(stamp_s, "front")
         bag.write("front/camera_info", stamp_s, outgoing.camera_info(header, FRONT.lens))
         bag.write("front/image_raw", stamp_s, outgoing.image(header, pixels))
-        bag.write("cmd_vel", stamp_s, {"twist": outgoing.twist(2, 0)})
+        bag.write("cmd_vel", stamp_s, {"twist": outgoing.twist(Drive(0, 2))})
     bag.close()
     return description(
         "replay", bag=f"{FOLDER.name}/drive", set=" ".join(f"{name}={value}" for name, value in FRONT_MOUNT.items())
@@ -33,6 +34,7 @@ def generate_test_description():
 class Running(Listening):
     def test_the_lane_comes_out_and_no_command_does(self):
         assert abs(self.first("/replay/road/offset").pose.pose.position.y + 0.1) < 0.04
+        assert self.first("/replay/gate/state", latched=True).data.startswith("disengaged")
         assert not [topic for topic, _ in self.node.get_topic_names_and_types() if "cmd" in topic]
 
 

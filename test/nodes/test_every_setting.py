@@ -2,44 +2,48 @@
 
 import tempfile
 from dataclasses import is_dataclass
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
 import rclpy
+from rclpy.parameter import Parameter
 
 from fieldbot_core.calibration import write_calibration
 from fieldbot_core.config import as_parameters
+from fieldbot_core.jobs import Job, profile_jobs
 from fieldbot_core.pictures import write_picture
 from fieldbot_core.poses import Pose, PoseHistory
 from fieldbot_core.rig import Rig
 from fieldbot_core.schema import fields
 from fieldbot_core.settings import Settings
-from fieldbot_core.stages import profile_stages
-from fieldbot_core.values import Boxes, Drive, Fix, Frame, Picture
+from fieldbot_core.values import Boxes, Drive, Fix, Picture
 from fieldbot_learn.labels.annotation import Annotation, Shape
 from fieldbot_learn.labels.coco import write_coco
-from fieldbot_machine.nodes.gate import GateNode
-from fieldbot_machine.nodes.line import LineNode
-from fieldbot_machine.nodes.pickup import PickupNode
-from fieldbot_machine.nodes.segmenter import SegmenterNode
-from fieldbot_machine.nodes.site import SiteNode
-from fieldbot_machine.ros.topics import ODOMETRY
+from fieldbot_machine import topics
+from fieldbot_machine.graph import Surroundings
+from fieldbot_machine.profiles import profile_graph
+from fieldbot_machine.ros.forms import form_of
+from fieldbot_machine.ros.names import ODOMETRY, ros_name
+from fieldbot_machine.ros.node import SettingsNode
+from fieldbot_machine.ros.parameters import LiveParameters
+from fieldbot_machine.runner import LocalRunner
+from fieldbot_machine.values import Capture
 from fieldbot_nav.lanes.navigator import Navigator
 from fieldbot_nav.pickup.picker import Picker
 from fieldbot_nav.pickup.store import query
-from fieldbot_nav.safety.gate import NAVIGATION, PEOPLE, SafetyGate
-from fieldbot_nav.safety.zones import outlook
+from fieldbot_nav.safety.gate import NAVIGATION, SafetyGate
+from fieldbot_nav.safety.inputs import Source
+from fieldbot_nav.safety.placement import place
 from fieldbot_perception.bundle import SHIPPED
 from fieldbot_sim.field import Layout
 from fieldbot_sim.scenarios import simulated_settings
 from fieldbot_tools.bench.exact_drive import ExactDrive, exact_boxes
-from fieldbot_tools.perceiving import Perception
 from fieldbot_tools.recordings.bag_topics import odometry_topic
 from fieldbot_tools.recordings.opening import open_recording, replayed_events
-from fieldbot_tools.reports.run_writer import RunWriter
+from fieldbot_tools.reports.overlays import Overlays
 from fieldbot_tools.simulation import make_world
 from fieldbot_watch.line import Line
 from fieldbot_watch.site import SiteWatch
@@ -75,7 +79,7 @@ def boxes(stamp_s, *rows):
 
 
 def cameras(chosen):
-    rigs = [Rig(name, getattr(chosen, name)) for name in ("front", "down")]
+    rigs = [Rig(name, chosen.camera(name)) for name in ("front", "down", *chosen.cameras)]
     return [(rig.lens((640, 480)), rig.mount()) for rig in rigs]
 
 
@@ -91,32 +95,44 @@ def masks():
 
 def steering(chosen):
     poses, results = PoseHistory(), []
-    navigator, gate = Navigator(chosen, poses), SafetyGate(chosen, [NAVIGATION])
+    navigator, gate = Navigator(chosen, poses), SafetyGate(chosen, [Source(NAVIGATION)])
     for mask in masks():
         poses.add(Pose(mask.stamp_s, mask.stamp_s, 0.3, 0, 1))
-        gate.receive(NAVIGATION, request := navigator.update(mask, FRONT).request, mask.stamp_s)
+        gate.add_request(NAVIGATION, request := navigator.update(mask, FRONT).request, mask.stamp_s)
         gate.engage(mask.stamp_s)
         results.append((request, gate.command(mask.stamp_s)))
-    return results, profile_stages("film_recovery", chosen)
+    return results, profile_jobs("film_recovery", chosen)
 
 
 def guarding(chosen):
     """What the gate does about a person at each of many places, and about inputs that come late and seldom."""
     results = []
     for x, y in np.mgrid[10:384:50, 20:216:6].reshape(2, -1).T.tolist():
-        gate = SafetyGate(chosen, [NAVIGATION, PEOPLE])
-        gate.receive(NAVIGATION, Drive(1, 1), 1)
-        gate.receive(PEOPLE, outlook(boxes(1, (x - 5, y - 15, x + 5, y, 0, 0.7)), FRONT, chosen), 1)
+        gate = SafetyGate(chosen, [Source(NAVIGATION), Source("people")])
+        gate.add_request(NAVIGATION, Drive(1, 1), 1)
+        gate.add_obstacles("people", place(boxes(1, (x - 5, y - 15, x + 5, y, 0, 0.7)), FRONT, "front", chosen), 1)
         results.append((gate.engage(1), gate.command(1.1), gate.command(1.2)))
-    gate = SafetyGate(chosen, [NAVIGATION])
+    gate = SafetyGate(chosen, [Source(NAVIGATION)])
     for now_s in (1, 1.18, 1.36):
-        gate.receive(NAVIGATION, Drive(now_s - 0.4, 1), now_s)
-    return results, [gate.obstacle(1.36 + wait_s) for wait_s in (0, 0.15, 0.3)]
+        gate.add_request(NAVIGATION, Drive(now_s - 0.4, 1), now_s)
+    return results, [gate.engage(1.36 + wait_s) for wait_s in (0, 0.15, 0.3)]
+
+
+def remembering(chosen):
+    """How long one box, placed by a further camera, slows the machine."""
+    gate, states = SafetyGate(chosen, [Source("rear/people")]), []
+    for now_s in np.arange(0, 6, 0.1):
+        seen = boxes(now_s, *[(186, 20, 198, 60, 0, 0.55)] * bool(now_s == 0))
+        gate.add_obstacles("rear/people", obstacles := place(seen, FRONT, "rear", chosen), now_s)
+        states.append((gate.engage(now_s), gate.command(now_s), gate.state, obstacles.stamp_s))
+    return states
 
 
 def picking(chosen):
     film = np.array([[0.9, 0.3], [0.95, -0.3], [1.0, 0.1], [1.05, -0.1], [1.1, 0.4], [1.0, 0.2], [1.3, 0.45]])
     drive, commands = ExactDrive(chosen, film, folder() / "map"), []
+    for _ in range(80):
+        commands += drive.step(0.0)
     for _ in range(130):
         commands += drive.step(1.0)
     return commands, drive.judge.figures(), [scrap.state for scrap in drive.picker.map.scraps]
@@ -158,69 +174,92 @@ def perceiving(chosen):
 
     def opener(bundle, *choices):
         notes.append((bundle.folder, *choices))
-        return Noting(task=bundle.manifest.task)
+        return Noting(name="", task=bundle.manifest.task)
 
-    perception = Perception(chosen, ("road", "people", "film", "excavator", "appliance"), opener)
-    frames = [Frame(name, Picture(1 + step / 30, NOISE[..., :3])) for step in range(16) for name in ("front", "down")]
-    return notes, [perception.look(frame).boxes for frame in frames]
+    for profile in ("film_recovery", "site_watch", "disassembly_line"):
+        graph = profile_graph(profile, chosen)[: len(profile_jobs(profile, chosen))]
+        runner = LocalRunner(graph, Surroundings(chosen, opener=opener))
+        for job in profile_jobs(profile, chosen):
+            runner.listen(topics.boxes(job), notes.append)
+        for stamp_s, camera in ((1 + step / 30, name) for step in range(16) for name in ("front", "down")):
+            runner.advance(stamp_s)
+            runner.send(topics.pictures(camera), Capture(stamp_s, "", partial(Picture, stamp_s, NOISE[..., :3])))
+    return notes
 
 
 def replaying(chosen):
     events = list(replayed_events(open_recording(FILES / "photos", None, chosen), chosen.replay.speed_m_s))
-    has_video = RunWriter(folder(), chosen, ("road",), {})._video is not None
-    return events, has_video, odometry_topic({"/odom": ODOMETRY, "/other": ODOMETRY}, chosen.replay.odom_topic)
+    has_video = Overlays(folder(), [Job.usual("road")], chosen)._video is not None
+    return events, has_video, odometry_topic({"/odom": ODOMETRY, "/other": ODOMETRY}, chosen)
 
 
 def simulating(chosen):
     world = make_world(simulated_settings(chosen))
     world.command = Drive(0, 9, 0.01)
-    return [world.step() for _ in range(110)], world.odometry, world.score(folder(), None)
+    frames = [world.step() for _ in range(110)]
+    world.command = Drive(0)
+    return frames, [world.step() for _ in range(35)], world.odometry, world.score(folder(), None)
 
 
 def wiring(chosen):
-    """What the nodes subscribe to and publish, how often, and where they write."""
+    """What the stages subscribe to and publish, what the gate sends and how often, and where they write."""
+    graph = [
+        each for name in ("film_recovery", "site_watch", "disassembly_line") for each in profile_graph(name, chosen)
+    ]
+    names = [topic.name for each in graph for topic in (*each.outputs, *(wanted.topic for wanted in each.inputs))]
+    gate, pickup, site, line = (
+        next(each for each in graph if each.name == name) for name in ("gate", "pickup", "site", "line")
+    )
+    runner, sent = LocalRunner([gate], Surroundings(chosen)), []
+    runner.listen(topics.CMD_VEL, lambda drive: sent.append(form_of("cmd_vel", chosen).write(drive, chosen)))
+    for now_s in (0, 0.5):
+        runner.advance(now_s)
+    journals = [vars(each.make(Surroundings(chosen))._journal) for each in (site, line)]
+    (map_file := Path(pickup.make(Surroundings(chosen)).report(0)["map_file"])).unlink()
+    return (
+        [(ros_name(name, chosen), form_of(name, chosen).type_name) for name in names],
+        sent,
+        [(each["log"], each["_quota"]) for each in journals],
+        map_file.parent,
+        form_of("odom", chosen).write(Pose(1), chosen),
+    )
+
+
+def adjusting(chosen):
+    """Which changes a running node accepts."""
     rules = [word for name, value in as_parameters(chosen).items() for word in ("-p", f"{name}:={value}")]
     rclpy.init(args=["--ros-args", *rules])
     try:
-        gate, _, pickup, site, line = nodes = [
-            make() for make in (GateNode, SegmenterNode, PickupNode, SiteNode, LineNode)
-        ]
-        sent = []
-        gate._wheels.send = sent.append
-        gate._send_wheels(Drive(0))
-        graph = [
-            (each.topic_name, each.msg_type.__name__)
-            for node in nodes
-            for each in (*node.subscriptions, *node.publishers)
-        ]
-        journals = [(each._journal.log, each._journal._quota) for each in (site._events, line._decisions)]
-        return graph, gate._timer.timer_period_ns, sent, journals, pickup._picker.store.path.parent
+        LiveParameters(node := SettingsNode("gate"), adjustable=True)
+        changes = [Parameter("steering.speed_m_s", value=4.0), Parameter("steering.nudge_m", value=0.2)]
+        return [result.successful for result in node.set_parameters(changes)]
     finally:
-        for file in FILES.glob("**/film-*.sqlite*"):
-            file.unlink()
         rclpy.shutdown()
-
-
-def recording(chosen):
-    writer = RunWriter(run := folder(), chosen, ("people",), {})
-    writer.add_pose(Pose(1))
-    writer._bag.close()
-    return (run / "run.mcap").read_bytes()
 
 
 SIMULATED = {"sim.camera_hz": 1, "sim.length_m": 10, "sim.settle_m": 3, "people.enabled": False, "sim.film_per_m2": 3}
 SIMULATED |= {"sim.scenario": "seedlings", "sim.exposure_s": 0.02}
+REAR = {"cameras.rear.job": "people", "cameras.rear.hfov_deg": 60}
+REAR |= {"cameras.rear.mount.height_m": 1.5, "cameras.rear.mount.pitch_deg": 30}
 FOLDERS = dict.fromkeys(("pickup.map_folder", "site.folder", "line.folder"), str(FILES))
 CASES = [
     # A probe, the settings that it starts from, and the names that it answers for. The first that fits is used.
-    (wiring, FOLDERS, "front.topic down.topic gnss.topic gate.rate_hz gate.stamped"),
+    (wiring, FOLDERS, "front.topic down.topic gnss.topic gate.rate_hz gate.stamped topics frames."),
+    (wiring, FOLDERS | REAR, "cameras.rear.topic cameras.rear.job"),
+    (adjusting, {}, "gate.max_speed gate.max_nudge"),
+    (remembering, REAR, "zones.sure_score zones.clear_s cameras.rear.delay_s"),
+    (cameras, FRONT_MOUNT | DOWN_MOUNT | REAR | {"front.hfov_deg": 60, "down.hfov_deg": 60}, "cameras."),
     (wiring, FOLDERS, "pickup.map_folder site.folder site.quota line.folder line.quota"),
-    (recording, {}, "frames."),
     (
         steering,
-        {"vehicle.kind": "differential", "vehicle.max_yaw_rate_deg_s": 2, "vehicle.max_yaw_accel_deg_s2": 5},
+        {
+            "vehicle.kind": "differential",
+            "vehicle.max_yaw_rate_deg_s": 2,
+            "vehicle.max_yaw_accel_deg_s2": 5,
+        },
         "vehicle.max_yaw",
     ),
+    (steering, {"steering.engage_within_deg": 0.01}, "steering.engage_within_deg"),
     (steering, {"lane.max_blind_m": 0.4}, "lane.max_blind_m"),
     (steering, {"steering.min_lookahead_m": 1}, "steering.lookahead_s"),
     (
@@ -281,13 +320,19 @@ OTHER = {
     "merge_m": 0.3,
     "settle_m": 0,
     "tolerance_m": 0.001,
-    "sure_score": 0.9,
+    "sure_score": 0.5,
     "slow_speed_m_s": 0.2,
     "pitch_deg": 60,
     "min_agreement": 0.9,
     "range_m": 4,
     "near_m": 3,
-    "row_end_m": 7.5,
+    "row_end_m": 4.5,
+    "topics": {"odom": "other"},
+    "job": "film",
+    "engage_within_deg": 20,
+    "nudge_m": 0.1,
+    "sim.braking_m_s2": 5,
+    "sim.reaction_s": 0.1,
     "gantry.width_m": 0.3,
 }
 """By name, or by its last part. A number that is not here grows by half, and a truth value turns."""
@@ -323,7 +368,7 @@ def outcome(case, name=None):
     return digest(probe(settings(changes)))
 
 
-@pytest.mark.parametrize("name", [name for name, _ in fields(Settings)])
+@pytest.mark.parametrize("name", [name.replace("<name>", "rear") for name, _ in fields(Settings)])
 def test_the_setting_has_an_effect(name):
     case = next(index for index, (_, _, starts) in enumerate(CASES) if name.startswith(tuple(starts.split())))
     assert outcome(case, name) != outcome(case)

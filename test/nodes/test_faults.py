@@ -1,10 +1,11 @@
-"""Every fault, put to the real nodes of `film_recovery`. How fast they stop is for `fieldbot bench faults`."""
+"""Every fault, put to the real nodes of `film_recovery`. `test_watchdog.py` times them on a simulated clock."""
 
 import itertools
 import time
 
 import pytest
 
+from fieldbot_core.causes import Cause
 from fieldbot_machine.ros import incoming
 from fieldbot_tools.bench.faults import FAULTS, fault_bench
 
@@ -30,9 +31,10 @@ def bench(shared_bench):
 def test_a_fault_stops_wheels_and_tool_and_is_named(bench, name):
     bed, fault = bench.bed, FAULTS[name]
     bench.time_to_zero_s(fault)
-    bed.until(lambda: not bed.state.startswith(("engaged", "slowed")))
+    bed.until(lambda: not bed.status.state.may_move and not bed.state.startswith(("engaged", "slowed")))
+    assert bed.status.reason.cause in fault.causes
     assert any(words in bed.state for words in fault.words), bed.state
-    if "shutting down" in fault.words:
+    if Cause.SHUTDOWN in fault.causes:
         assert bed.processes["gate"].wait(30) == 0
         bed.wait(0.2)
     else:

@@ -9,12 +9,12 @@ from rosgraph_msgs.msg import Clock
 
 from fieldbot_core.poses import PoseHistory
 from fieldbot_core.values import Picture
+from fieldbot_machine.plans import plan_profile
 from fieldbot_machine.ros import outgoing
 from fieldbot_machine.ros.filling import fill, message_class
 from fieldbot_nav.lanes.navigator import Navigator
 from fieldbot_perception.segmenter import Segmenter
 from fieldbot_tools.nodes.testbed import running_plan
-from fieldbot_tools.profiles import plan_profile
 
 from support import FRONT, FRONT_MOUNT, PATIENT, field_picture, needs_ros, settings
 
@@ -90,7 +90,12 @@ def test_it_needs_a_calibration_stops_without_a_lane_and_can_be_engaged_again(tr
 
 def test_a_ros_clock_that_stands_still_or_loops_stops_it():
     plan = plan_profile("tractor", settings(FRONT_MOUNT | PATIENT))
-    plan = replace(plan, nodes={name: own | {"use_sim_time": True} for name, own in plan.nodes.items()})
+    plan = replace(
+        plan,
+        nodes={
+            name: replace(own, parameters=own.parameters | {"use_sim_time": True}) for name, own in plan.nodes.items()
+        },
+    )
     with running_plan(replace(plan, remappings=[("/clock", "clock")])) as bed:
         bed.listen("cmd_vel")
         clock, lag_s = bed.node.create_publisher(Clock, "clock", 10), [0.0]
@@ -141,7 +146,7 @@ def test_the_mount_comes_from_tf2(start):
     machine = start("tractor", {})
     machine.listen("road/offset")
     machine.cameras["front"] = ROWS
-    machine.says("navigation", "tf2 has no transform from base_link to 'front_optical'")
+    machine.says("navigation", "transform from the base frame to the pictures' frame 'front_optical'")
     half = math.radians(90 + 28) / 2
     sin, cos = math.sin(half) / math.sqrt(2), math.cos(half) / math.sqrt(2)
     transform = {"translation": {"x": 1.8, "z": 1.7}, "rotation": {"x": -sin, "y": sin, "z": -cos, "w": cos}}

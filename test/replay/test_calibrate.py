@@ -72,7 +72,7 @@ def drive(path, mount, seconds, command, delay_s=0.0):
     )
     camera = Camera(lens, mount_matrix(mount))
     renderer, flaws = Renderer(camera, *field_of(chosen), 0), Flaws(camera, chosen.sim)
-    vehicle, bag = Vehicle(Pose(100, 0, 1.55), chosen.sim), BagWriter(path)
+    vehicle, bag = Vehicle(Pose(100, 0, 1.55), chosen), BagWriter(path)
     for step in range(round(seconds * 50)):
         vehicle.step(command(step / 50), 0.02)
         pose = vehicle.pose
@@ -264,3 +264,11 @@ def test_the_rows_of_a_real_drive_come_out_parallel(fieldbot, tmp_path):
     print(printed)
     assert float(figures["parallel_share"]) >= 0.95
     assert abs(float(figures["spread_deg"])) < 0.5
+
+
+def test_further_cameras_share_a_folder_too(fieldbot, tmp_path, boards):
+    for name, board in zip(("rear", "roof"), boards, strict=False):
+        fieldbot("calibrate", "lens", board, "--camera", name, "--set", f"cameras.{name}.job=people", "--out", tmp_path)
+    cameras = load_settings(tmp_path / "machine.yaml").cameras
+    focal_px = [read_calibration(cameras[name].calibration).fx for name in ("rear", "roof")]
+    assert focal_px == pytest.approx([560, 570], abs=3)

@@ -1,20 +1,34 @@
 import json
 import math
+import signal
+import subprocess
+import sys
+import time
 
 import cv2
 import numpy as np
 import pytest
 from mcap.reader import make_reader
+from rosbags.highlevel import AnyReader
 
 from fieldbot_core.pictures import write_picture
 from fieldbot_core.values import Frame
 from fieldbot_machine.ros import outgoing
-from fieldbot_sim.scenarios import simulated_settings
 from fieldbot_tools.recordings.bag_writer import BagWriter
 from fieldbot_tools.recordings.opening import open_recording
 from fieldbot_tools.simulation import simulate
 
-from support import DOWN_MOUNT, FAR_OFF_THE_LINE, FRONT, FRONT_MOUNT, as_options, field_picture, rows, settings
+from support import (
+    DOWN_MOUNT,
+    FAR_OFF_THE_LINE,
+    FRONT,
+    FRONT_MOUNT,
+    as_options,
+    copy_bag,
+    field_picture,
+    rows,
+    settings,
+)
 
 FRONT_OPTIONS = as_options(FRONT_MOUNT | {"front.hfov_deg": 70})
 
@@ -23,7 +37,7 @@ FRONT_OPTIONS = as_options(FRONT_MOUNT | {"front.hfov_deg": 70})
 def simulated(tmp_path_factory):
     folder = tmp_path_factory.mktemp("simulated")
     changes = {"steering.speed_m_s": 1.5, "sim.length_m": 16, "sim.film_per_m2": 2, "film.min_score": 0.4}
-    simulate(simulated_settings(settings(changes | FAR_OFF_THE_LINE)), folder, record=True)
+    simulate(settings(changes | FAR_OFF_THE_LINE), folder, record=True)
     return folder
 
 
@@ -56,20 +70,23 @@ def test_the_same_seed_gives_the_same_files(fieldbot, tmp_path):
     )
 
 
-@pytest.mark.parametrize(("scenario", "length_m", "reason"), [("person", 12, "stop zone"), ("row_end", 10, "row ends")])
-def test_the_machine_stops_short_of_what_is_in_its_way(tmp_path, scenario, length_m, reason):
+@pytest.mark.parametrize(("scenario", "length_m", "cause"), [("person", 12, "obstacle"), ("row_end", 10, "row_end")])
+def test_the_machine_stops_short_of_what_is_in_its_way(tmp_path, scenario, length_m, cause):
     chosen = settings({"sim.scenario": scenario, "sim.length_m": length_m, "steering.speed_m_s": 2})
-    figures = simulate(simulated_settings(chosen), tmp_path, brief=True)
+    figures = simulate(chosen, tmp_path, brief=True)
     (stop,) = figures["stops"]
-    assert reason in stop["reason"]
+    assert (stop["cause"], stop["needed"]) == (cause, True)
     assert figures["plants_run_over"] == 0
     assert 1 < figures["distance_m"] < length_m - chosen.vehicle.front_m
 
 
 def test_a_machine_that_drives_on_the_rows_is_seen_to_run_plants_over(tmp_path):
     changes = {"sim.scenario": "seedlings", "sim.length_m": 0.5, "sim.start_heading_deg": 0, "people.enabled": False}
-    runs = [simulated_settings(settings(changes | {"sim.start_offset_m": offset_m})) for offset_m in (0, 0.3)]
-    assert [simulate(each, tmp_path, brief=True)["plants_run_over"] > 0 for each in runs] == [False, True]
+    runs = [settings(changes | {"sim.start_offset_m": offset_m}) for offset_m in (0, 0.3)]
+    assert [simulate(each, tmp_path, overwrite=True, brief=True)["plants_run_over"] > 0 for each in runs] == [
+        False,
+        True,
+    ]
 
 
 def test_a_recorded_drive_replays_to_the_same_lane_and_map(fieldbot, simulated, tmp_path):
@@ -93,6 +110,9 @@ def test_a_recorded_drive_replays_to_the_same_lane_and_map(fieldbot, simulated, 
         "/film/map",
         "/people/boxes",
         "/planned/target",
+        "/gate/status",
+        "/tf",
+        "/tf_static",
     }
 
 
@@ -158,10 +178,51 @@ def test_a_failed_start_leaves_nothing_in_the_way_of_the_next(fieldbot, frames, 
 
 def test_overwriting_is_asked_for_and_spares_other_files(fieldbot, frames, tmp_path):
     fieldbot("replay", frames, "--out", tmp_path / "out", *FRONT_OPTIONS)
-    (tmp_path / "out/notes.txt").write_text("mine")
+    mine = ["notes.txt", "sensors/mine.mcap", "events-2026.jsonl", "film-20260930-081500-4242.sqlite"]
+    (tmp_path / "out/sensors").mkdir()
+    for name in mine:
+        (tmp_path / "out" / name).write_text("mine")
     assert "not empty" in fieldbot("replay", frames, "--out", tmp_path / "out", *FRONT_OPTIONS, status=2)
     fieldbot("replay", frames, "--out", tmp_path / "out", "--overwrite", *FRONT_OPTIONS)
-    assert (tmp_path / "out/notes.txt").read_text() == "mine"
+    assert {(tmp_path / "out" / name).read_text() for name in mine} == {"mine"}
+    before = {path: path.read_bytes() for path in (tmp_path / "out").rglob("*") if path.is_file()}
+    mistyped = [*FRONT_OPTIONS, "--set", "road.model=raod"]
+    assert "raod" in fieldbot("replay", frames, "--out", tmp_path / "out", "--overwrite", *mistyped, status=2)
+    assert {path: path.read_bytes() for path in (tmp_path / "out").rglob("*") if path.is_file()} == before
+
+
+def test_sigterm_leaves_a_report_of_what_was_done(tmp_path):
+    command = [sys.executable, "-m", "fieldbot_tools", "sim", "seedlings", "--set", "sim.length_m=1000"]
+    with subprocess.Popen([*command, "--out", tmp_path]) as process:
+        while process.poll() is None and not any(tmp_path.glob(".draft-*/overlay.mp4")):
+            time.sleep(0.1)
+        process.send_signal(signal.SIGTERM)
+    assert "Ended early" in (tmp_path / "report.html").read_text()
+    assert len(rows(tmp_path / "lane.csv")) == summary(tmp_path)["frames"] > 0
+
+
+def test_a_recording_that_the_machine_would_refuse_is_refused_and_nothing_is_picked(fieldbot, simulated, tmp_path):
+    copy_bag(simulated / "sensors", tmp_path / "bag", lambda topic, after_s: "/odom" in topic or after_s % 0.5 < 0.1)
+    fieldbot("replay", tmp_path / "bag", "--config", simulated / "config.yaml", "--out", tmp_path / "out")
+    figures = summary(tmp_path / "out")
+    assert figures["engaged_share"] < 0.05
+    assert {"silent", "low_rate"} <= {refusal["cause"] for refusal in figures["refusals"]}
+    assert "picked" not in figures["film"]["states"]
+
+
+def test_the_report_opens_with_a_verdict_and_explains_its_figures(simulated):
+    page = (simulated / "report.html").read_text()
+    assert page.index("The machine worked for") < page.index("<table")
+    assert "True distance from the line" in page
+
+
+def test_the_results_bag_links_the_map_the_machine_and_its_cameras(simulated):
+    with AnyReader([simulated / "run.mcap"]) as bag:
+        messages = bag.messages([each for each in bag.connections if each.topic.startswith("/tf")])
+        links = [each for kind, _, raw in messages for each in bag.deserialize(raw, kind.msgtype).transforms]
+    frames = {(link.header.frame_id, link.child_frame_id) for link in links}
+    assert frames == {("odom", "base_link"), ("base_link", "front_optical"), ("base_link", "down_optical")}
+    assert links[-1].transform.translation.x > 15
 
 
 @pytest.mark.parametrize("name", ["cut.mcap", "cut.db3", "cut.bag", "cut.mp4"])

@@ -4,10 +4,11 @@ import math
 import numpy as np
 import pytest
 
+from fieldbot_core.causes import Cause, Reason
 from fieldbot_core.poses import Pose, PoseHistory
 from fieldbot_core.values import Boxes, Fix
 from fieldbot_nav.pickup.film_map import FilmMap
-from fieldbot_nav.pickup.picker import NO_ODOMETRY, Picker
+from fieldbot_nav.pickup.picker import Picker
 from fieldbot_nav.pickup.store import query
 from fieldbot_tools.bench.exact_drive import exact_boxes
 
@@ -90,7 +91,7 @@ def test_a_picture_waits_for_odometry_that_arrives_after_it(picker, poses):
 def test_a_picture_whose_odometry_never_comes_is_dropped_and_stops_the_machine(picker):
     picker.add_boxes(pixel_boxes((300, 220, 340, 260), stamp_s=1.0), DOWN, 1.0)
     picker.tick(1.4, permitted=False)
-    assert (picker.map.scraps, picker.unplaced, picker.request) == ([], 1, NO_ODOMETRY)
+    assert (picker.map.scraps, picker.unplaced, picker.request) == ([], 1, Reason(Cause.NO_ODOMETRY, "down"))
 
 
 def survey(picker, poses, film, length_m, on_pose=lambda pose: None):

@@ -5,44 +5,72 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from fieldbot_core.causes import Cause, Reason
+from fieldbot_core.config import load_settings
+from fieldbot_core.explanations import explain
 from fieldbot_core.poses import Pose
-from fieldbot_core.values import Drive, Halt, Valves
-from fieldbot_nav.pickup.gantry_motion import move
-from fieldbot_nav.safety.gate import NAVIGATION, ODOMETRY, PEOPLE, PICKUP, SafetyGate, State
+from fieldbot_core.values import Drive, Valves
+from fieldbot_nav.safety.gate import NAVIGATION, ODOMETRY, PICKUP, SafetyGate, State
+from fieldbot_nav.safety.inputs import Source
 from fieldbot_nav.safety.limits import steering_angle
+from fieldbot_nav.safety.placement import Obstacle, Obstacles
 from fieldbot_nav.safety.tool_gate import ToolGate
-from fieldbot_nav.safety.zones import Obstacle, Outlook
 
-from support import settings
+from support import VEHICLE, settings
 
-ONE_OPEN, CLOSED = (True,) + (False,) * 11, (False,) * 12
+PEOPLE = "people"
+ONE_OPEN = (True,) + (False,) * 11
+LOST = Reason(Cause.LANE_LOST)
+VIEW = np.array([[3, 0], [90, 60], [90, -60]], np.float32)
+
+
+def gate_for(chosen, sources):
+    return SafetyGate(chosen, list(map(Source, sources)))
+
+
+def people_at(stamp_s, *ahead_m):
+    return Obstacles(stamp_s, tuple(Obstacle("person", 1, np.tile([3.0 + each, 0], (4, 1))) for each in ahead_m), VIEW)
 
 
 def engaged_gate(changes=None, sources=(NAVIGATION,)):
-    gate = SafetyGate(settings(changes), sources)
+    gate = gate_for(settings(changes), sources)
     for source in sources:
-        gate.receive(source, Drive(0, 1), 0)
+        gate.add_request(source, Drive(0, 1), 0)
     assert gate.engage(0) is None
     return gate
 
 
+@pytest.mark.parametrize("name", VEHICLE)
+def test_it_does_not_engage_on_the_stop_zone_of_a_guessed_machine(name):
+    gate = gate_for(load_settings(None, VEHICLE | {name: None}), [NAVIGATION])
+    gate.add_request(NAVIGATION, Drive(0, 1), 0)
+    assert gate.engage(0) == Reason(Cause.VEHICLE_UNKNOWN, details={"settings": [name]})
+    assert explain(gate.engage(0)).endswith(f"set {name}")
+
+
+def test_a_tool_behind_a_driver_and_without_a_people_camera_needs_no_measurements():
+    gate = gate_for(load_settings(), [PICKUP])
+    gate.add_request(PICKUP, Drive(0, 1), 0)
+    assert gate.engage(0) is None
+
+
 def test_starts_disengaged():
-    gate = SafetyGate(settings(), [NAVIGATION])
-    gate.receive(NAVIGATION, Drive(0, 1), 0)
+    gate = gate_for(settings(), [NAVIGATION])
+    gate.add_request(NAVIGATION, Drive(0, 1), 0)
     assert gate.command(0.1).speed_m_s == 0
 
 
 def test_refuses_to_engage_without_a_lane_and_does_not_set_off_later():
-    gate = SafetyGate(settings(), [NAVIGATION])
-    assert gate.engage(0) == "nothing from navigation yet"
-    gate.receive(NAVIGATION, Drive(0, 1), 0)
+    gate = gate_for(settings(), [NAVIGATION])
+    assert explain(gate.engage(0)) == "nothing from navigation yet"
+    gate.add_request(NAVIGATION, Drive(0, 1), 0)
     assert gate.command(0.1).speed_m_s == 0
 
 
 @pytest.mark.parametrize(
     ("request_", "reason"),
     [
-        (Halt("no lane"), "no lane"),
+        (LOST, "no lane"),
         (Drive(-1, 1), "stale"),
         (Drive(9, 1), "future"),
         (Drive(0.2, 1, math.nan), "finite"),
@@ -51,10 +79,10 @@ def test_refuses_to_engage_without_a_lane_and_does_not_set_off_later():
 def test_a_bad_request_stops_it_until_it_is_engaged_again(request_, reason):
     gate = engaged_gate()
     assert gate.command(0.1).speed_m_s > 0
-    gate.receive(NAVIGATION, request_, 0.15)
+    gate.add_request(NAVIGATION, request_, 0.15)
     assert gate.command(0.2).speed_m_s == 0
-    assert reason in gate.stop_reason
-    gate.receive(NAVIGATION, Drive(0.3, 1), 0.3)
+    assert reason in explain(gate.reason)
+    gate.add_request(NAVIGATION, Drive(0.3, 1), 0.3)
     assert gate.command(0.3).speed_m_s == 0
     assert gate.engage(0.3) is None
     assert gate.command(0.4).speed_m_s > 0
@@ -62,9 +90,9 @@ def test_a_bad_request_stops_it_until_it_is_engaged_again(request_, reason):
 
 def test_pickup_can_only_lower_the_speed():
     gate = engaged_gate({"vehicle.accel_m_s2": 100}, (NAVIGATION, PICKUP))
-    gate.receive(PICKUP, Drive(0, 0.4), 0)
-    assert gate.command(0.1).speed_m_s == 0.4
-    gate.receive(PICKUP, Drive(0.1, 5), 0.1)
+    gate.add_request(PICKUP, Drive(0, 0.4), 0)
+    assert (gate.command(0.1).speed_m_s, gate.reason.cause) == (0.4, Cause.DENSE_FILM)
+    gate.add_request(PICKUP, Drive(0.1, 5), 0.1)
     assert gate.command(0.2).speed_m_s == 1
 
 
@@ -75,7 +103,7 @@ def test_pickup_can_only_lower_the_speed():
 def test_commands_keep_to_the_machines_limits(kind, wishes):
     gate, vehicle, last = engaged_gate({"vehicle.kind": kind}), settings().vehicle, Drive(0)
     for step, wish in enumerate(wishes, 1):
-        gate.receive(NAVIGATION, Drive(step * 0.1, *wish), step * 0.1)
+        gate.add_request(NAVIGATION, Drive(step * 0.1, *wish), step * 0.1)
         command = gate.command(step * 0.1)
         now, before = (
             steering_angle(each, vehicle) if kind == "ackermann" else each.yaw_rate_rad_s for each in (command, last)
@@ -86,70 +114,40 @@ def test_commands_keep_to_the_machines_limits(kind, wishes):
         last = command
 
 
-def test_valves_pass_only_while_engaged_and_close_when_their_sender_falls_silent():
-    gate = engaged_gate({"gate.max_silence_s": 1}, [PICKUP])
-    tool = ToolGate(settings(), gate)
-    assert tool.request(Valves(0, ONE_OPEN), 0) == [Valves(0, ONE_OPEN)]
-    assert tool.idle(0.1) == []
-    assert tool.idle(0.3) == [Valves(0.3, CLOSED)]
-    tool.request(Valves(0.3, ONE_OPEN), 0.3)
-    gate.disengage()
-    assert tool.request(Valves(0.31, ONE_OPEN), 0.31) == []
-    assert tool.idle(0.31) == [Valves(0.31, CLOSED)]
-
-
-def test_a_stop_holds_the_gantry_where_it_is():
-    chosen, gate = settings({"pickup.tool": "gantry"}), engaged_gate(sources=[PICKUP])
-    tool, motion = ToolGate(chosen, gate), move(0, np.array([-1.0, -0.4]), np.array([-1.0, 0.4]), chosen.gantry)
-    assert tool.request(motion, 0) == [motion]
-    gate.disengage()
-    (hold,) = tool.idle(motion.times_s[-1] / 2)
-    assert hold.positions == pytest.approx(np.array([[-1, 0, 0]]))
-
-
-@pytest.mark.parametrize(
-    "command", [Valves(0, (True,) * 12), move(0, np.array([-1.0, 0]), np.array([-1.0, 2]), settings().gantry)]
-)
-def test_a_command_beyond_the_tools_limits_stops_the_machine(command):
-    gate = engaged_gate(sources=[PICKUP])
-    assert ToolGate(settings(), gate).request(command, 0) == []
-    assert "limits" in gate.stop_reason
-
-
 def test_someone_ahead_slows_the_machine_and_then_stops_it_and_its_tool_for_good():
     chosen = settings({"vehicle.accel_m_s2": 100})
-    gate, states = SafetyGate(chosen, [NAVIGATION, PEOPLE]), []
+    gate, states = gate_for(chosen, [NAVIGATION, PEOPLE]), []
     for step, ahead_m in enumerate([20, 5, 1, *[20] * 15], 1):
         now_s = step / 10
-        gate.receive(NAVIGATION, Drive(now_s, 1), now_s)
-        gate.receive(PEOPLE, Outlook(now_s, (Obstacle("a person", ahead_m, 0),)), now_s)
+        gate.add_request(NAVIGATION, Drive(now_s, 1), now_s)
+        gate.add_obstacles(PEOPLE, people_at(now_s, ahead_m), now_s)
         if step == 1:
             gate.engage(now_s)
         valves = ToolGate(chosen, gate).request(Valves(now_s, ONE_OPEN), now_s)
         states.append((gate.command(now_s + 0.05).speed_m_s, gate.state, bool(valves)))
     assert states[:2] == [(1, State.ENGAGED, True), (0.5, State.SLOWED, True)]
     assert set(states[2:]) == {(0, State.STOPPED, False)}
-    assert (gate.reason, gate.engage(now_s + 0.05)) == ("a person is in the stop zone", None)
+    assert (explain(gate.reason), gate.engage(now_s + 0.05)) == ("a person is in the stop zone", None)
 
 
 def test_an_input_that_comes_too_seldom_is_refused():
-    gate = SafetyGate(settings(), [NAVIGATION])
+    gate = gate_for(settings(), [NAVIGATION])
     for step in range(5):
-        gate.receive(NAVIGATION, Drive(step * 0.23, 1), step * 0.23)
-    assert gate.engage(4 * 0.23) == "navigation is too slow: under 5 Hz"
+        gate.add_request(NAVIGATION, Drive(step * 0.23, 1), step * 0.23)
+    assert explain(gate.engage(4 * 0.23)) == "navigation is too slow: under 5 Hz"
 
 
 def test_a_clock_that_jumps_back_stops_it_and_work_can_go_on_after():
     gate = engaged_gate()
     gate.command(0.1)
-    assert (gate.command(-60).speed_m_s, gate.reason) == (0, "the clock jumped back")
+    assert (gate.command(-60).speed_m_s, gate.reason.cause) == (0, Cause.CLOCK_JUMPED)
     assert gate.engage(-60)
-    gate.receive(NAVIGATION, Drive(-59.9, 1), -59.9)
+    gate.add_request(NAVIGATION, Drive(-59.9, 1), -59.9)
     assert gate.engage(-59.9) is None
 
 
 def test_a_silent_emergency_stop_counts_as_pressed_if_it_has_a_heartbeat():
-    gate = SafetyGate(settings({"gate.estop_heartbeat": True}), [])
+    gate = gate_for(settings({"gate.estop_heartbeat": True}), [])
     gate.emergency_stop(False, 0)
     assert gate.engage(0) is None
     assert not gate.permits(0.3)
@@ -169,7 +167,7 @@ EVENTS = st.one_of(
 @given(st.lists(st.tuples(EVENTS, st.integers(1, 8)), min_size=20, max_size=40))
 def test_nothing_moves_unless_it_is_engaged_and_every_input_has_been_good_since(events):
     """Against a model that knows only when each input was last good. In the end, when all is well, it moves."""
-    gate = SafetyGate(settings(), SOURCES)
+    gate = gate_for(settings(), SOURCES)
     tool, now_s, allowed = ToolGate(settings(), gate), 100.0, False
     switches, stamps, arrivals = {}, dict.fromkeys(SOURCES, -math.inf), dict.fromkeys(SOURCES, -math.inf)
     for (kind, detail), steps in [*events, (("estop", False), 1), (("override", False), 30), (("engage", None), 2)]:
@@ -178,17 +176,20 @@ def test_nothing_moves_unless_it_is_engaged_and_every_input_has_been_good_since(
             for source in SOURCES:
                 mishap = kind if detail == source else None
                 stamp_s = {"repeated": stamps[source], "old": now_s - 0.6, "future": now_s + 0.2}.get(mishap, now_s)
-                near = (Obstacle("a person", 1, 0),) * (kind == "person")
-                value = {PEOPLE: Outlook(stamp_s, near), ODOMETRY: Pose(stamp_s)}.get(source, Drive(stamp_s, 1))
                 if mishap != "silent" and math.isfinite(stamp_s):
-                    gate.receive(source, Halt("no") if mishap == "halt" else value, now_s)
+                    if mishap == "halt" or source in (NAVIGATION, PICKUP):
+                        gate.add_request(source, LOST if mishap == "halt" else Drive(stamp_s, 1), now_s)
+                    elif source == PEOPLE:
+                        gate.add_obstacles(source, people_at(stamp_s, *[1] * (kind == "person")), now_s)
+                    else:
+                        gate.add_pose(Pose(stamp_s), now_s)
                     if mishap != "halt" and stamp_s != stamps[source]:
                         stamps[source], arrivals[source] = stamp_s, now_s
             if kind in ("estop", "override"):
                 switches[kind] = detail
                 gate.emergency_stop(detail, now_s) if kind == "estop" else gate.override(detail)
             elif kind == "camera":
-                gate.alarm("front", "black", now_s)
+                gate.add_fault("front", Reason(Cause.CAMERA_BLACK), now_s)
             elif kind == "disengage":
                 gate.disengage()
             elif kind == "engage":

@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fieldbot_core.camera import Camera, mount_matrix
+from fieldbot_core.causes import Cause
 from fieldbot_core.errors import InputError
 from fieldbot_core.poses import Pose, PoseHistory
 from fieldbot_core.settings import Mount
@@ -15,10 +16,11 @@ from fieldbot_core.values import Drive, Mask
 from fieldbot_nav.lanes.navigator import LANE_LOST, NO_ODOMETRY, Navigator
 from fieldbot_nav.lanes.steering import ROW_END
 from fieldbot_nav.safety.gate import NAVIGATION, SafetyGate
+from fieldbot_nav.safety.inputs import Source
 from fieldbot_sim.field import Layout
 from fieldbot_sim.vehicle import Vehicle
 
-from support import FRONT, SPACING_M, settings, true_mask
+from support import FRONT, QUICK_BRAKES, SPACING_M, settings, true_mask
 
 BLANK = np.zeros((112, 160), np.uint8)
 
@@ -95,12 +97,14 @@ def drive(layout, changes=None, seconds=14, sees=lambda pose, mask: mask, slope_
         settings({"steering.speed_m_s": 1.5, "sim.slip": 0, "sim.drift_deg_m": 0} | (changes or {})),
         PoseHistory(),
     )
-    navigator, gate = Navigator(chosen, poses), SafetyGate(chosen, [NAVIGATION])
-    vehicle, track = Vehicle(Pose(0, 0, 0.15, math.radians(5)), chosen.sim, math.radians(slope_deg)), []
+    navigator, gate = Navigator(chosen, poses), SafetyGate(chosen, [Source(NAVIGATION)])
+    vehicle, track = Vehicle(Pose(0, 0, 0.15, math.radians(5)), chosen, math.radians(slope_deg)), []
     for step in range(seconds * 10):
         pose = vehicle.pose
         poses.add(vehicle.odometry)
-        gate.receive(NAVIGATION, navigator.update(sees(pose, true_mask(pose, layout)), FRONT).request, pose.stamp_s)
+        gate.add_request(
+            NAVIGATION, navigator.update(sees(pose, true_mask(pose, layout)), FRONT, gate.engaged).request, pose.stamp_s
+        )
         if step == 0:
             assert gate.engage(0) is None
         vehicle.step(gate.command(pose.stamp_s), 0.1)
@@ -159,15 +163,44 @@ def test_masks_that_are_half_a_lane_off_do_not_move_the_machine_over():
 
 def test_a_blind_machine_stops_and_stays_stopped_when_it_sees_again():
     track, gate = drive(
-        Layout(SPACING_M), sees=lambda pose, mask: Mask(pose.stamp_s, BLANK) if 5 < pose.stamp_s < 8 else mask
+        Layout(SPACING_M),
+        QUICK_BRAKES,
+        sees=lambda pose, mask: Mask(pose.stamp_s, BLANK) if 5 < pose.stamp_s < 8 else mask,
     )
-    assert gate.stop_reason == LANE_LOST.reason
+    assert gate.reason == LANE_LOST
     assert track[-1].x_m - track[50].x_m < 2.2
     assert gate.command(13.9) == Drive(13.9)
 
 
-def test_the_rows_end_stops_the_machine():
-    track, gate = drive(Layout(SPACING_M, end_m=15))
-    assert gate.stop_reason == ROW_END.reason
+@pytest.mark.parametrize(("front_m", "braking_m_s2"), [(3, 1.5), (5.5, 1.5), (3, 0.6)])
+def test_the_rows_end_stops_the_machines_front_a_metre_short(front_m, braking_m_s2):
+    track, gate = drive(Layout(SPACING_M, end_m=15), {"vehicle.front_m": front_m, "vehicle.braking_m_s2": braking_m_s2})
+    assert gate.reason == ROW_END
     assert track[-1].speed_m_s == 0
-    assert 15 - track[-1].x_m == pytest.approx(4, abs=0.6)
+    assert 15 - track[-1].x_m - front_m == pytest.approx(1, abs=0.6)
+
+
+def test_a_nudge_moves_the_line():
+    track, _ = drive(Layout(SPACING_M), {"steering.nudge_m": 0.08})
+    assert track[-1].y_m == pytest.approx(0.08, abs=0.01)
+
+
+@pytest.mark.parametrize(("y_m", "heading_deg", "lined_up"), [(0.2, 7, True), (0, 12, False), (0, -25, False)])
+def test_it_engages_only_when_it_is_lined_up(y_m, heading_deg, lined_up):
+    (poses := PoseHistory()).add(Pose(0))
+    request = Navigator(settings(), poses).update(true_mask(Pose(0, 0, y_m, math.radians(heading_deg))), FRONT).request
+    assert isinstance(request, Drive) if lined_up else request.cause is Cause.NOT_LINED_UP
+
+
+@pytest.mark.parametrize(
+    ("changes", "metres"),
+    [({}, 0.8 + 4 / 3), ({"vehicle.braking_m_s2": 0.5}, 0.8 + 4), ({"sim.braking_m_s2": 1, "sim.reaction_s": 1}, 4)],
+)
+def test_the_simulated_machine_brakes_as_late_and_as_weakly_as_it_is_told(changes, metres):
+    vehicle = Vehicle(Pose(0), settings({"sim.slip": 0} | changes))
+    for _ in range(300):
+        vehicle.step(Drive(0, 2), 0.01)
+    start_m = vehicle.pose.x_m
+    for _ in range(600):
+        vehicle.step(Drive(0), 0.01)
+    assert vehicle.pose.x_m - start_m == pytest.approx(metres, abs=0.03)

@@ -13,7 +13,7 @@ from fieldbot_sim.litter import scatter
 from fieldbot_sim.pick_judge import PickJudge
 from fieldbot_tools.bench.exact_drive import ExactDrive
 
-from support import settings
+from support import QUICK_BRAKES, settings
 
 both_tools = pytest.mark.parametrize("tool", ["suction", "gantry"])
 SPARSE = [[3.0, 0.3], [4.5, -0.3], [6.0, 0.05]]
@@ -80,7 +80,7 @@ def test_picks_on_a_bend(start, tool):
 
 @both_tools
 def test_a_stop_short_of_the_scrap_only_delays_the_pick(start, tool):
-    drive = start([[3.0, 0.2]], tool)
+    drive = start([[3.0, 0.2]], tool, QUICK_BRAKES)
     run(drive, 3.2)
     assert not [command for command in run(drive, 5, speed=0) if isinstance(command, PickTarget)]
     run(drive, 3)

@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from fieldbot_core.stages import Pace
+from fieldbot_core.explanations import explain
+from fieldbot_core.stamps import Pace
 from fieldbot_core.values import Picture
 from fieldbot_perception.picture_check import PictureCheck
 
@@ -25,7 +26,7 @@ def noise(seed, size=(48, 64), low=0, high=256):
 def test_a_bad_camera_is_named_and_a_good_one_passes(frames, fault):
     check = PictureCheck("front")
     *before, last = (check.fault(Picture(5 + index / 10, pixels)) for index, pixels in enumerate(frames))
-    assert (any(before), last) == (False, fault)
+    assert (any(before), last and explain(last)) == (False, fault)
 
 
 @pytest.mark.parametrize(

@@ -170,7 +170,7 @@ def test_shipped_bundles_are_small_and_name_their_data(name):
 
 def test_the_machines_code_loads_no_torch_and_turns_telemetry_off():
     code = (
-        "import os, sys, fieldbot_tools.cli.main, fieldbot_tools.simulation, fieldbot_tools.profiles;"
+        "import os, sys, fieldbot_tools.cli.main, fieldbot_tools.simulation, fieldbot_machine.plans;"
         "print('torch' in sys.modules, os.environ['ORT_DISABLE_TELEMETRY'])"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == ["False", "1"]

@@ -6,9 +6,14 @@ from fieldbot_core.config import as_parameters, load_settings, save_settings
 from fieldbot_core.errors import InputError
 from fieldbot_core.schema import fields, parse_assignments
 from fieldbot_core.settings import Settings
-from fieldbot_machine.ros.dds import profile_environment
+from fieldbot_machine.plans import plan_profile
+from fieldbot_machine.ros.dds import localhost_only, profile_environment, profile_problem
+from fieldbot_machine.ros.names import ros_name
+from fieldbot_tools.rehearsal_plans import plan_simulation
 
 from support import FRONT_MOUNT, ROOT, settings
+
+FURTHER = {"cameras.rear.job": "people", "cameras.rear.topic": "/back/image", "topics.road/offset": "/lane"}
 
 
 def from_text(tmp_path, text, overrides=None):
@@ -26,7 +31,7 @@ def from_text(tmp_path, text, overrides=None):
     ],
 )
 def test_a_setting_reads_the_same_however_it_is_written(tmp_path, text):
-    assert from_text(tmp_path, text) == settings(parse_assignments(["lane.row_spacing_m=1"]))
+    assert from_text(tmp_path, text) == load_settings(None, parse_assignments(["lane.row_spacing_m=1"]))
 
 
 @pytest.mark.parametrize(
@@ -40,6 +45,12 @@ def test_a_setting_reads_the_same_however_it_is_written(tmp_path, text):
         ("front: {mount: {height_m: 1}}", "front.mount.pitch_deg is missing"),
         ("gate: {rate_hz: 10}\ngate: {stamped: false}", "duplicate key"),
         ("- 1", "name: value"),
+        ("cameras: {rear: {topic: /rear}}", "cameras.rear.job is missing"),
+        ("cameras: {rear: {job: people, hfov: 70}}", "did you mean cameras.rear.hfov_deg"),
+        ("cameras: {front: {job: people}}", "call the camera something else"),
+        ("steering: {nudge_m: 0.3}", "beyond gate.max_nudge_m"),
+        ("a: &a [*a]", "aliases"),
+        ("a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} {{a: *a{n}, b: *a{n}}}\n" for n in range(40)), "aliases"),
     ],
 )
 def test_a_mistake_is_named(tmp_path, text, message):
@@ -60,7 +71,7 @@ def test_paths_count_from_the_config_file(tmp_path):
 
 
 def test_saved_settings_and_ros_parameters_load_back_the_same(tmp_path):
-    original = settings(FRONT_MOUNT | {"gate.stamped": False, "pickup.map_folder": "/maps/田 1"})
+    original = settings(FRONT_MOUNT | {"gate.stamped": False, "pickup.map_folder": "/maps/田 1"} | FURTHER)
     save_settings(original, tmp_path / "c.yaml")
     assert load_settings(tmp_path / "c.yaml") == original == settings(as_parameters(original))
 
@@ -82,3 +93,42 @@ def test_the_dds_profile_yields_to_the_users_and_keeps_their_confinement():
     assert profile_environment({"FASTRTPS_DEFAULT_PROFILES_FILE": "mine.xml"}) == {}
     assert profile_environment({})["FASTRTPS_DEFAULT_PROFILES_FILE"].endswith("fastdds.xml")
     assert profile_environment({"ROS_LOCALHOST_ONLY": "1"})["FASTRTPS_DEFAULT_PROFILES_FILE"].endswith("localhost.xml")
+
+
+def test_aliases_that_users_write_are_read(tmp_path):
+    loaded = from_text(tmp_path, "front: {mount: &own {height_m: 1, pitch_deg: 20}}\ndown: {mount: {<<: *own, x_m: 2}}")
+    assert (loaded.down.mount.height_m, loaded.down.mount.x_m) == (1, 2)
+
+
+def test_a_further_cameras_calibration_counts_from_the_config_file(tmp_path):
+    loaded = from_text(tmp_path, "cameras: {rear: {job: people, calibration: rear.yaml}}")
+    assert loaded.camera("rear").calibration == str(tmp_path / "rear.yaml")
+
+
+def test_topics_take_their_names_from_the_settings():
+    chosen = settings(FURTHER | {"topics.front/image_raw": "/usb/image", "topics.odom": "/base/odometry"})
+    usual = ("rear/camera_info", "front/image_raw/compressed", "front/camera_info", "odom", "road/offset", "cmd_vel")
+    renamed = ["/back/camera_info", "/usb/image/compressed", "/usb/camera_info", "/base/odometry", "/lane", "cmd_vel"]
+    assert [ros_name(name, chosen) for name in usual] == renamed
+
+
+def test_a_topic_that_no_profile_has_cannot_be_renamed():
+    with pytest.raises(InputError, match=r"did you mean topics\.cmd_vel"):
+        plan_profile("tractor", settings({"topics.cmdvel": "base"}))
+
+
+def test_a_simulation_takes_no_renamed_topic_which_might_lead_out_of_its_namespace(tmp_path):
+    plan = plan_simulation(settings({"topics.cmd_vel": "/tractor/cmd_vel", "gnss.topic": "/fix"}), "", tmp_path)
+    assert not [value for value in plan.nodes["gate"].parameters.values() if value in ("/tractor/cmd_vel", "/fix")]
+
+
+@pytest.mark.parametrize(("distro", "is_read"), [("humble", False), ("jazzy", False), ("kilted", True)])
+def test_the_newer_dds_variable_is_trusted_only_where_fast_dds_reads_it(distro, is_read):
+    file = profile_environment({})["FASTRTPS_DEFAULT_PROFILES_FILE"]
+    shell = {"ROS_DISTRO": distro, "FASTDDS_DEFAULT_PROFILES_FILE": file}
+    assert (profile_problem(shell) is None) == is_read
+    assert profile_environment(shell) == ({} if is_read else {"FASTRTPS_DEFAULT_PROFILES_FILE": file})
+
+
+def test_on_humble_a_simulation_is_confined_by_the_variable_that_humble_reads():
+    assert localhost_only({"ROS_DISTRO": "humble", "ROS_LOCALHOST_ONLY": "0"})["ROS_LOCALHOST_ONLY"] == "1"

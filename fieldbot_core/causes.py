@@ -1,0 +1,56 @@
+"""Why the machine stops, slows down or will not engage. Code compares causes; `explanations.py` has the sentences."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import Enum
+from typing import Any
+
+
+class Cause(str, Enum):
+    NOT_ENGAGED = "not_engaged"
+    SHUTDOWN = "shutdown"
+    OVERRIDE = "override"
+    EMERGENCY_STOP = "emergency_stop"
+
+    OBSTACLE = "obstacle"
+    SHORT_VIEW = "short_view"
+    NO_VIEW = "no_view"
+    LANE_LOST = "lane_lost"
+    NOT_LINED_UP = "not_lined_up"
+    ROW_END = "row_end"
+    DENSE_FILM = "dense_film"
+
+    NO_INPUT = "no_input"
+    SILENT = "silent"
+    STALE = "stale"
+    LOW_RATE = "low_rate"
+    BAD_INPUT = "bad_input"
+    NO_ODOMETRY = "no_odometry"
+    ODOMETRY_JUMPED = "odometry_jumped"
+
+    STAMPS_ZERO = "stamps_zero"
+    STAMPS_AHEAD = "stamps_ahead"
+    STAMPS_OTHER_CLOCK = "stamps_other_clock"
+    STAMPS_JUMPED = "stamps_jumped"
+    CLOCK_JUMPED = "clock_jumped"
+    CLOCK_STILL = "clock_still"
+
+    CAMERA_BLACK = "camera_black"
+    CAMERA_BLINDED = "camera_blinded"
+    CAMERA_COVERED = "camera_covered"
+    CAMERA_FROZEN = "camera_frozen"
+    CAMERA_RESIZED = "camera_resized"
+
+    SETUP = "setup"
+    VEHICLE_UNKNOWN = "vehicle_unknown"
+    TOOL_COMMAND = "tool_command"
+    STORAGE = "storage"
+
+
+@dataclass(frozen=True)
+class Reason:
+    """A cause, the input or camera that it concerns, and details that JSON can hold."""
+
+    cause: Cause
+    source: str = ""
+    details: Mapping[str, Any] = field(default_factory=dict)

@@ -1,0 +1,65 @@
+"""The sentence that people read for each cause. No code may parse these."""
+
+from typing import Any
+
+from fieldbot_core.causes import Cause, Reason
+
+_SENTENCES = {
+    Cause.NOT_ENGAGED: "not engaged",
+    Cause.SHUTDOWN: "shutting down",
+    Cause.OVERRIDE: "the operator has taken over",
+    Cause.EMERGENCY_STOP: "the emergency stop is pressed",
+    Cause.OBSTACLE: "{article} {label} is in the {zone} zone",
+    Cause.SHORT_VIEW: "no camera sees far enough ahead for more speed; tilt the front camera up",
+    Cause.NO_VIEW: "no camera sees the ground ahead of the machine; check front.mount and vehicle.front_m",
+    Cause.LANE_LOST: "no lane in view",
+    Cause.NOT_LINED_UP: "the machine is not lined up; bring it within {heading_deg:g}° of the rows' direction",
+    Cause.ROW_END: "the row ends",
+    Cause.DENSE_FILM: "the tool needs more time for the film ahead",
+    Cause.NO_INPUT: "nothing from {source} yet",
+    Cause.SILENT: "{source} is stale: nothing new for {limit_s:g} s; check {suspects}",
+    Cause.STALE: "{source} is stale: its newest stamp is over {limit_s:g} s old",
+    Cause.LOW_RATE: "{source} is too slow: under {limit_hz:g} Hz",
+    Cause.BAD_INPUT: "{source}: {error}",
+    Cause.NO_ODOMETRY: "no odometry at the time of the {source} camera's picture",
+    Cause.ODOMETRY_JUMPED: "odometry jumped",
+    Cause.STAMPS_ZERO: "{source} has stamps that are zero",
+    Cause.STAMPS_AHEAD: "{source} has stamps from the future; check the clocks and use_sim_time",
+    Cause.STAMPS_OTHER_CLOCK: "{source} has stamps from another clock; check use_sim_time",
+    Cause.STAMPS_JUMPED: "the {source} camera has stamps that jumped back",
+    Cause.CLOCK_JUMPED: "the clock jumped back",
+    Cause.CLOCK_STILL: "the clock stands still; check /clock and use_sim_time",
+    Cause.CAMERA_BLACK: "the {source} camera is black",
+    Cause.CAMERA_BLINDED: "the {source} camera is blinded",
+    Cause.CAMERA_COVERED: "the {source} camera shows nothing; is it covered?",
+    Cause.CAMERA_FROZEN: "the {source} camera is frozen on one picture",
+    Cause.CAMERA_RESIZED: "the {source} camera changed its size from {old[0]}x{old[1]} to {new[0]}x{new[1]}",
+    Cause.SETUP: "{error}",
+    Cause.VEHICLE_UNKNOWN: "the stop zone needs the machine's own measurements; set {settings}",
+    Cause.TOOL_COMMAND: "{source} sent a {command} command outside the tool's limits ({limit})",
+    Cause.STORAGE: "{error}",
+}
+_SUSPECTS = {"cameras": "the {} camera", "nodes": "the node {}", "topics": "the topic {}"}
+
+
+class _Words(dict[str, Any]):
+    def __missing__(self, name: str) -> str:
+        if name == "article":
+            return "an" if self["label"][0] in "aeiou" else "a"
+        if name == "suspects":
+            return ", ".join(form.format(each) for kind, form in _SUSPECTS.items() for each in self.get(kind, ()))
+        raise KeyError(name)
+
+
+def explain(reason: Reason) -> str:
+    words = _Words(reason.details, source=reason.source)
+    if "settings" in words:
+        words["settings"] = ", ".join(words["settings"])
+    return _SENTENCES[reason.cause].format_map(words)
+
+
+def described(reason: Reason) -> dict[str, Any]:
+    """For JSON: the code with its details, and the sentence as `reason`."""
+    return {"cause": reason.cause.value, "source": reason.source, "details": dict(reason.details)} | {
+        "reason": explain(reason)
+    }

@@ -1,0 +1,23 @@
+"""How every node's process begins. It imports no library itself, so that it can prepare for them."""
+
+import gc
+import os
+import sys
+from importlib import import_module
+
+_AT_A_DESK = dict.fromkeys(("simulator", "player"), "fieldbot_tools.nodes.rehearsal")
+
+
+def main(executable: str) -> None:
+    # Whatever the shell has set: a library's own threads would fight the other nodes for the cores.
+    os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
+    # What is imported stays for good. Searching it for garbage would slow the start, and later stall the node.
+    gc.disable()
+    module = import_module(_AT_A_DESK.get(executable, "fieldbot_machine.ros.host"))
+    gc.freeze()
+    gc.enable()
+    module.main(executable)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])

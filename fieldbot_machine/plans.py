@@ -1,0 +1,69 @@
+"""Which processes a profile runs. The launch files and `fieldbot run` both ask here."""
+
+import json
+import os
+import shlex
+import sys
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+from fieldbot_core.config import as_parameters, load_settings
+from fieldbot_core.errors import InputError
+from fieldbot_core.jobs import Job, cameras_of, profile_jobs
+from fieldbot_core.rig import Rig
+from fieldbot_core.schema import Tree, parse_assignments
+from fieldbot_core.settings import Settings
+from fieldbot_machine.profiles import check_topic_names, profile_graph
+from fieldbot_machine.ros.dds import profile_environment
+
+
+@dataclass(frozen=True)
+class Process:
+    executable: str
+    parameters: Tree
+
+
+@dataclass(frozen=True)
+class Plan:
+    nodes: dict[str, Process]
+    namespace: str
+    environment: dict[str, str]
+    remappings: list[tuple[str, str]] = field(default_factory=list)
+
+
+def plan_profile(profile: str, settings: Settings, namespace: str = "") -> Plan:
+    return Plan(
+        processes(profile, settings, profile_jobs(profile, settings)), namespace, profile_environment(os.environ)
+    )
+
+
+def processes(profile: str, settings: Settings, jobs: Sequence[Job]) -> dict[str, Process]:
+    """One for each stage."""
+    check_topic_names(settings)
+    for camera in cameras_of(jobs):
+        Rig(camera, settings.camera(camera))  # A bad calibration file is refused before anything starts.
+    parameters = as_parameters(settings) | {"profile": profile, "only_cameras": cameras_of(jobs)}
+    executables = {job.node: Job.usual(job.kind).node for job in jobs}
+    return {
+        wiring.name: Process(executables.get(wiring.name, wiring.name), parameters | {"stage": wiring.name})
+        for wiring in profile_graph(profile, settings, jobs)
+    }
+
+
+def answer_launch(plan: Callable[[str, Settings, dict[str, str]], Plan]) -> None:
+    """Takes a launch file's profile and arguments from the command line, and prints its plan as JSON."""
+    profile, given = sys.argv[1], json.loads(sys.argv[2])
+    try:
+        config = Path(given["config"]).expanduser() if given["config"] else None
+        print(
+            json.dumps(
+                asdict(plan(profile, load_settings(config, parse_assignments(shlex.split(given["set"]))), given))
+            )
+        )
+    except (InputError, OSError, ValueError) as error:
+        sys.exit(str(error))
+
+
+if __name__ == "__main__":
+    answer_launch(lambda profile, settings, given: plan_profile(profile, settings, given["namespace"]))

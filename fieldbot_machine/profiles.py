@@ -1,0 +1,132 @@
+"""Each profile's stages and the topics between them. The machine, replay and the simulator all run these."""
+
+import difflib
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from fieldbot_core.config import changed
+from fieldbot_core.errors import InputError
+from fieldbot_core.jobs import DRIVING, WATCHING, Job, of_kind, profile_jobs
+from fieldbot_core.settings import Settings
+from fieldbot_machine import topics
+from fieldbot_machine.graph import Input, Timer, Wiring
+from fieldbot_machine.stages.gate import WATCH_S, GateStage
+from fieldbot_machine.stages.navigation import NavigationStage
+from fieldbot_machine.stages.pickup import PickupStage
+from fieldbot_machine.stages.pictures import CameraStage, DetectorStage, SegmenterStage
+from fieldbot_machine.stages.placing import PlacingStage
+from fieldbot_machine.stages.watching import LineStage, SiteStage, WatchingStage
+from fieldbot_nav.pickup.tool import TICK_S
+from fieldbot_nav.safety.gate import NAVIGATION, PICKUP
+
+GATE = "gate"
+_MARKERS_EVERY_S = 0.25
+
+
+def profile_graph(profile: str, settings: Settings, jobs: Sequence[Job] | None = None) -> list[Wiring]:
+    """`jobs` may leave some out, for a recording that lacks their cameras."""
+    jobs = profile_jobs(profile, settings) if jobs is None else jobs
+    return list({"site_watch": site_watch, "disassembly_line": disassembly_line}.get(profile, driving)(jobs, settings))
+
+
+def driving(jobs: Sequence[Job], settings: Settings) -> Iterator[Wiring]:
+    """`tractor`, and with film among its jobs `film_recovery`."""
+    yield from (_model(job, settings) for job in jobs)
+    to_gate, from_gate = [Input(topics.fault(job), GateStage.add_fault, job) for job in jobs], []
+
+    for road in of_kind(jobs, "road"):
+        inputs = [
+            *_geometry([road]),
+            Input(topics.MASK, NavigationStage.add_mask, needed=True),
+            Input(topics.ODOM, NavigationStage.add_pose, needed=True),
+            Input(topics.STATUS, NavigationStage.add_status),
+            Input(topics.ADJUSTMENT, NavigationStage.adjust),
+        ]
+        outputs = [*topics.requests(NAVIGATION), topics.OFFSET, topics.PATH, topics.GUIDANCE]
+        yield Wiring(NAVIGATION, partial(NavigationStage, road), inputs, outputs)
+        to_gate += [Input(topic, GateStage.add_request, NAVIGATION) for topic in topics.requests(NAVIGATION)]
+        from_gate += [topics.CMD_VEL, topics.ACKERMANN] if settings.vehicle.kind == "ackermann" else [topics.CMD_VEL]
+
+    if film := of_kind(jobs, "film"):
+        inputs = [
+            *_geometry(film),
+            *(Input(topics.boxes(job), PickupStage.add_boxes, job, needed=True) for job in film),
+            Input(topics.ODOM, PickupStage.add_pose, needed=True),
+            Input(topics.FIX, PickupStage.add_fix),
+            Input(topics.ENGAGED, PickupStage.add_engaged),
+            Input(topics.SUCCEEDED, PickupStage.add_feedback, True),
+            Input(topics.FAILED, PickupStage.add_feedback, False),
+        ]
+        outputs = [*topics.requests(PICKUP), *topics.tool_commands(PICKUP), topics.FILM_MAP]
+        timers = [Timer(TICK_S, PickupStage.tick), Timer(_MARKERS_EVERY_S, PickupStage.show)]
+        yield Wiring(PICKUP, partial(PickupStage, film), inputs, outputs, timers)
+        to_gate += [Input(topic, GateStage.add_request, PICKUP) for topic in topics.requests(PICKUP)]
+        to_gate += [Input(topic, GateStage.add_tool_command) for topic in topics.tool_commands(PICKUP)]
+        from_gate += topics.tool_commands("pick")
+
+    to_gate += [
+        *_geometry(people := of_kind(jobs, "people")),
+        *(Input(topics.boxes(job), GateStage.add_boxes, job) for job in people),
+        Input(topics.ODOM, GateStage.add_pose),
+        Input(topics.ESTOP, GateStage.add_estop),
+        Input(topics.OVERRIDE, GateStage.add_override),
+        Input(topics.ADJUSTMENT, GateStage.adjust),
+    ]
+    from_gate += [topics.ENGAGED, topics.STATE, topics.STATUS]
+    timers = [Timer(min(WATCH_S, 1 / settings.gate.rate_hz), GateStage.tick, steady=True)]
+    yield Wiring(GATE, partial(GateStage, jobs), to_gate, from_gate, timers, [Input(topics.ENGAGE, GateStage.engage)])
+
+
+def site_watch(jobs: Sequence[Job], settings: Settings) -> Iterator[Wiring]:
+    yield from (_model(job, settings) for job in jobs)
+    inputs = [Input(topics.boxes(job), SiteStage.add_boxes, job, needed=True) for job in jobs]
+    yield Wiring("site", SiteStage, [*_views(jobs, settings), *inputs], [topics.EVENTS])
+
+
+def disassembly_line(jobs: Sequence[Job], settings: Settings) -> Iterator[Wiring]:
+    (job,) = jobs
+    yield _model(job, settings)
+    inputs = [
+        Input(topics.classes(job), LineStage.add_classes),
+        Input(topics.boxes(job), LineStage.add_boxes, job, needed=True),
+    ]
+    yield Wiring("line", LineStage, [*_views(jobs, settings), *inputs], [topics.DECISIONS])
+
+
+def check_topic_names(settings: Settings) -> None:
+    """One config may serve several profiles, so `topics` may name a topic of any of them."""
+    whole = changed(changed(settings, "steering", enabled=True), "people", enabled=True)
+    whole = changed(whole, "vehicle", kind="ackermann")
+    known = {"diagnostics"} | {
+        topic.name
+        for profile in (*DRIVING, *WATCHING)
+        for wiring in profile_graph(profile, whole)
+        for topic in (*wiring.outputs, *(each.topic for each in (*wiring.inputs, *wiring.services)))
+    }
+    if unknown := sorted(set(settings.topics) - known):
+        nearest = difflib.get_close_matches(unknown[0], sorted(known), 1, 0)[0]
+        raise InputError(f"settings: no profile has the topic in topics.{unknown[0]}; did you mean topics.{nearest}?")
+
+
+def _model(job: Job, settings: Settings) -> Wiring:
+    outputs = [topics.fault(job), topics.picture_size(job), topics.overlay(job)]
+    if job.kind == "road":
+        return Wiring(job.node, partial(SegmenterStage, job), _pictures(job.camera, settings), [*outputs, topics.MASK])
+    outputs += [topics.boxes(job), topics.detections(job), topics.classes(job)]
+    return Wiring(job.node, partial(DetectorStage, job), _pictures(job.camera, settings), outputs)
+
+
+def _pictures(camera: str, settings: Settings) -> list[Input]:
+    inputs = [Input(topics.pictures(camera), CameraStage.add_picture, needed=True)]
+    if settings.camera(camera).topic is None:
+        inputs.append(Input(topics.compressed_pictures(camera), CameraStage.add_copy))
+    return inputs
+
+
+def _geometry(jobs: Sequence[Job]) -> list[Input]:
+    sizes = [Input(topics.picture_size(job), PlacingStage.add_size, job) for job in jobs]
+    return sizes + [Input(topics.camera_info(job.camera), PlacingStage.add_lens, job) for job in jobs]
+
+
+def _views(jobs: Sequence[Job], settings: Settings) -> list[Input]:
+    return _pictures("front", settings) + [Input(topics.picture_size(job), WatchingStage.add_size, job) for job in jobs]

@@ -1,0 +1,1 @@
+"""The stages of the profiles. Each takes values and a time, and gives values."""

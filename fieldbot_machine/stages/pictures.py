@@ -1,0 +1,98 @@
+"""The stages that run a model on a camera's pictures."""
+
+from abc import ABC, abstractmethod
+from dataclasses import replace
+
+from fieldbot_core.causes import Reason
+from fieldbot_core.errors import InputError
+from fieldbot_core.explanations import explain
+from fieldbot_core.jobs import Job
+from fieldbot_core.stamps import Pace, is_straggler, wrong_clock
+from fieldbot_core.values import Picture
+from fieldbot_machine.graph import Outputs, Stage, Surroundings
+from fieldbot_machine.values import Annotated, Capture, Classes, PictureSize
+from fieldbot_perception.detector import detector_for
+from fieldbot_perception.picture_check import PictureCheck
+from fieldbot_perception.segmenter import Segmenter
+
+_COPIES_AT_START, _COPIES_AFTER_RAW = 2, 10
+
+
+class CameraStage(Stage, ABC):
+    """A driver may send each picture raw and compressed. The copy may be grey and comes first, so it is a spare."""
+
+    _copies_to_skip = _COPIES_AT_START
+
+    def add_picture(self, capture: Capture, now_s: float) -> Outputs:
+        self._copies_to_skip = _COPIES_AFTER_RAW
+        return self._take(capture, now_s)
+
+    def add_copy(self, capture: Capture, now_s: float) -> Outputs:
+        self._copies_to_skip -= 1
+        return self._take(capture, now_s) if self._copies_to_skip < 0 else ()
+
+    @abstractmethod
+    def _take(self, capture: Capture, now_s: float) -> Outputs: ...
+
+
+class ModelStage(CameraStage):
+    """A picture that is not to be driven by still gets its result, and a reason tells the gate why."""
+
+    def __init__(self, job: Job, model: str, backend: str, pace: Pace | None = None) -> None:
+        self._camera, self._check, self._pace = job.camera, PictureCheck(job.camera), pace
+        self._values: dict[str, object] = {"model": model, "backend": backend}
+        self._last_s: float | None = None
+        self._out_of_order = 0
+
+    def refuse(self, source: str, error: InputError, now_s: float) -> Outputs:
+        return [error.reason(f"the {self._camera} camera")]
+
+    def report(self, now_s: float) -> dict[str, object]:
+        return self._values | {"out of order": self._out_of_order}
+
+    def _take(self, capture: Capture, now_s: float) -> Outputs:
+        if is_straggler(capture.stamp_s, self._last_s):
+            self._out_of_order += capture.stamp_s != self._last_s
+            return
+        self._last_s = capture.stamp_s
+        if self._pace and not self._pace.takes(capture.stamp_s):
+            return
+        picture = capture.read()
+        fault = self._check.fault(picture)
+        if clock := wrong_clock(picture.stamp_s, now_s):
+            fault = Reason(clock, f"the {self._camera} camera")
+        self.warning = explain(fault) if fault else None
+        self._values["age (s)"] = f"{now_s - picture.stamp_s:.3f}"
+        if fault:
+            yield fault
+        yield PictureSize(picture.size)
+        annotated = self._infer(picture, capture.frame)
+        yield annotated.result
+        yield annotated
+
+    @abstractmethod
+    def _infer(self, picture: Picture, frame: str) -> Annotated: ...
+
+
+class SegmenterStage(ModelStage):
+    def __init__(self, job: Job, around: Surroundings) -> None:
+        self._segmenter = Segmenter(around.settings.road, around.opener)
+        super().__init__(job, around.settings.road.model, self._segmenter.backend.name)
+
+    def _infer(self, picture: Picture, frame: str) -> Annotated:
+        return Annotated(picture, replace(self._segmenter.segment(picture), frame=frame))
+
+
+class DetectorStage(ModelStage):
+    def __init__(self, job: Job, around: Surroundings) -> None:
+        self._detector, settings = (
+            detector_for(job.kind, around.settings, around.opener),
+            getattr(around.settings, job.kind),
+        )
+        super().__init__(job, settings.model, self._detector.backend.name, Pace(settings.max_hz))
+
+    def start(self) -> Outputs:
+        return [Classes(self._detector.manifest.classes)]
+
+    def _infer(self, picture: Picture, frame: str) -> Annotated:
+        return Annotated(picture, replace(self._detector.detect(picture), frame=frame), self._detector.manifest.classes)

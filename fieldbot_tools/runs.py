@@ -1,0 +1,89 @@
+"""A profile at a desk: sensor readings go to a runner, and what the stages make of them to a run's folder."""
+
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+from fieldbot_core.causes import Reason
+from fieldbot_core.config import changed
+from fieldbot_core.jobs import DRIVING, Job, cameras_of
+from fieldbot_core.lens import Lens
+from fieldbot_core.poses import Pose
+from fieldbot_core.rig import Rig
+from fieldbot_core.settings import Settings
+from fieldbot_core.values import Fix, Frame
+from fieldbot_machine import topics
+from fieldbot_machine.graph import Surroundings, Wiring
+from fieldbot_machine.profiles import check_topic_names, profile_graph
+from fieldbot_machine.runner import LocalRunner, Runner
+from fieldbot_machine.values import Capture
+from fieldbot_perception.backends.choice import Opener, open_backend
+from fieldbot_tools.reports.recorder import Recorder, optical_frame
+
+Start = Callable[[Sequence[Wiring], Surroundings], Runner]
+Reading = Frame | Pose | Fix | Reason
+"""A reason stands for a message that could not be read."""
+
+
+def desk_settings(settings: Settings) -> Settings:
+    """Every topic has its usual name, and nobody holds an emergency stop."""
+    for name in ("front", "down", *settings.cameras):
+        settings = changed(settings, name, topic=None)
+    settings = changed(changed(settings, "gnss", topic=topics.FIX.name), "gate", estop_heartbeat=False)
+    return settings.model_copy(update={"topics": {}})
+
+
+class Run:
+    def __init__(
+        self,
+        profile: str,
+        jobs: Sequence[Job],
+        settings: Settings,
+        rigs: dict[str, Rig],
+        folder: Path,
+        start: Start = LocalRunner,
+        brief: bool = False,
+        opener: Opener = open_backend,
+    ) -> None:
+        """A `brief` run writes only its tables."""
+        check_topic_names(settings)
+        self._jobs, self._rigs, self._drives = jobs, {name: rigs[name] for name in cameras_of(jobs)}, profile in DRIVING
+        by_frame = {optical_frame(name): rig for name, rig in rigs.items()}
+        around = Surroundings(desk_settings(settings), lambda frame: by_frame[frame].mount(), opener, folder=folder)
+        graph = profile_graph(profile, around.settings, jobs)
+        self.runner = start(graph, around)
+        self.recorder = Recorder(self.runner, graph, jobs, settings, folder, brief)
+
+    def reads(self, camera: str) -> bool:
+        return camera in self._rigs
+
+    def play(self, now_s: float, readings: Iterable[Reading]) -> None:
+        self.runner.advance(now_s)
+        for reading in readings:
+            if isinstance(reading, Frame):
+                self._send_frame(reading)
+            elif isinstance(reading, Pose):
+                self.runner.send(topics.ODOM, reading)
+                self.recorder.add_pose(reading)
+            else:
+                self.runner.send(topics.FIX if isinstance(reading, Fix) else topics.fault(self._jobs[0]), reading)
+        self.runner.settle()
+        self.recorder.flush()
+
+    def engage_if_ready(self) -> None:
+        if self.recorder.gate and self.recorder.gate.is_ready:
+            self.runner.engage()
+
+    def close(self) -> dict[str, dict[str, Any]]:
+        """Returns each stage's last report."""
+        if self.recorder.gate:
+            self.recorder.gate.close()
+        return self.runner.close()
+
+    def _send_frame(self, frame: Frame) -> None:
+        rig, picture = self._rigs[frame.camera], frame.picture
+        self.recorder.add_frame(frame, rig.camera(picture.size) if self._drives else None)
+        if isinstance(rig.reported_lens, Lens):
+            self.runner.send(topics.camera_info(frame.camera), rig.reported_lens)
+        capture = Capture(picture.stamp_s, optical_frame(frame.camera), lambda: picture)
+        self.runner.send(topics.pictures(frame.camera), capture)
