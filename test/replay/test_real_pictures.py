@@ -106,7 +106,7 @@ def test_appliance_names_the_items_at_one_resolution(fieldbot):
 PEOPLE_SETS = ["site/construction_safety_yolo", "site/coco_people_vehicles_yolo"]
 
 
-@pytest.mark.xfail(strict=True, reason="a missed target: there are too few people to learn from")
+@pytest.mark.xfail(strict=True, reason="a missed target: people in crowds are missed")
 def test_people_reaches_its_ap50_and_finds_nearly_all_who_are_tall(fieldbot):
     scores = validation_scores(fieldbot, "people", PEOPLE_SETS)
     assert scores["classes"]["person"]["ap50"] >= 0.55
@@ -115,8 +115,30 @@ def test_people_reaches_its_ap50_and_finds_nearly_all_who_are_tall(fieldbot):
 
 def test_people_keeps_its_ap50_and_finds_most_who_are_tall(fieldbot):
     scores = validation_scores(fieldbot, "people", PEOPLE_SETS)
-    assert scores["classes"]["person"]["ap50"] >= 0.38
-    assert scores["classes"]["person"]["tall_recall"] >= 0.73
+    assert scores["classes"]["person"]["ap50"] >= 0.48
+    assert scores["classes"]["person"]["tall_recall"] >= 0.75
+
+
+def maize_frames():
+    video = cv2.VideoCapture(str(DATA / "rows/seq_maize/1.mp4"))
+    while (frame := video.read())[0]:
+        yield frame[1]
+
+
+def test_people_draws_a_box_in_at_most_one_of_200_real_empty_fields():
+    detector = Detector(settings().people)
+    files = [*DATA.glob("rows/other_farms/images/*"), *DATA.glob("rows/crdld/val/images/*")]
+    boxed = [len(detector.detect(Picture(0, pixels))) > 0 for pixels in (*map(read_picture, files), *maize_frames())]
+    print(f"a box in {sum(boxed)} of {len(boxed)} pictures")
+    assert sum(boxed) <= len(boxed) / 200
+
+
+def test_people_finds_only_what_stands_on_the_horizon_of_the_caterra_drive():
+    """A house there is sometimes taken for a vehicle."""
+    detector, files = Detector(settings().people), sorted(DATA.glob("rows/seq_caterra/frames/*"))
+    assert len(files) == 201
+    for pixels in map(read_picture, files):
+        assert (detector.detect(Picture(0, pixels)).corners[:, 3] < 0.47 * len(pixels)).all()
 
 
 def test_a_video_of_a_site_replays_to_its_events(fieldbot, tmp_path):
