@@ -35,6 +35,7 @@ def import_yolo(file: Path, names: Sequence[str], classes: Sequence[str], class_
         name: [row for row, label in enumerate(names) if fold(label) in map(fold, (name, *class_map.get(name, ())))]
         for name in classes or names
     }
+    groups = {name: rows for name, rows in groups.items() if rows or name != "obstacle"}  # Stages can do without it.
     if lacking := [name for name, rows in groups.items() if not rows]:
         raise InputError(
             f"{file} has no class {lacking[0]}; it has {', '.join(names[:12])}. Use --map LABEL={lacking[0]}"
