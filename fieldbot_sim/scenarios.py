@@ -31,7 +31,7 @@ _HARDER: dict[str, dict[str, Any]] = {
     "weeds": {"weeds_per_m2": 12.0},
     "shadows": {"shadow": 0.7, "sun_slant": np.array([-0.7, 1.3]), "cast_shadow": 0.55},
 }
-"""Each beyond what any training picture has."""
+"""Each beyond what the road models' training pictures have."""
 
 
 def simulated_profile(settings: Settings) -> str:

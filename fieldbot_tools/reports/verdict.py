@@ -9,7 +9,7 @@ MEANINGS = {
     "lane_changes": "Jumps to another lane; there should be none",
     "lane_jitter_m": "Typical step of the offset from one picture to the next",
     "engaged_share": "Share of the time in which the gate let the machine work",
-    "people_stops": "Times that a person or a vehicle came into the stop zone",
+    "people_stops": "Times that a person or another obstacle came into the stop zone",
     "skipped": "Messages or files that could not be used",
     "distance_m": "Distance driven",
     "cross_track_p95_m": "True distance from the line, which it kept for 95 % of the way",
