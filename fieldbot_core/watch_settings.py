@@ -43,7 +43,7 @@ class SiteSettings(Section):
         default={}, description="The same, where no excavator may stay. With neither, the whole picture is both."
     )
     min_people_score: float = Field(
-        default=0.5, ge=0, le=1, description="Weaker boxes of `people`, whose own threshold is low, do not count."
+        default=0.6, ge=0, le=1, description="Weaker boxes of `people`, whose own threshold is low, do not count."
     )
     hold_s: float = Field(default=0.5, ge=0, description="An entry or an approach must last this long.")
     stay_s: float = Field(default=10.0, ge=0, description="An excavator must stay this long.")
