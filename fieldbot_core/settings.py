@@ -157,16 +157,13 @@ class ZoneSettings(Section):
         ge=0,
         description="Crop may hide this much of anyone's legs. A box's size tells when it hides more.",
     )
-    sure_score: float = Field(
-        default=0.6,
-        ge=0,
-        le=1,
-        description="Once its boxes' scores add up to this, an obstacle is remembered even if the camera loses it.",
-    )
-    clear_s: float = Field(
-        default=3.0,
+    clear_s: float | None = Field(
+        default=None,
         ge=1,
-        description="A weaker one is forgotten after its place has been in view, and empty, for this long.",
+        description="Forget a weak obstacle once its place has been in view, and empty, for this long. Unset: never.",
+    )
+    sure_score: float = Field(
+        default=0.6, ge=0, le=1, description="An obstacle is weak until its boxes' scores add up to this."
     )
     bonnet_share: float = Field(
         default=0.0, ge=0, le=0.8, description="The share of the front picture, at its bottom, that shows the machine."

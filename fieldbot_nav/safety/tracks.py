@@ -71,10 +71,13 @@ class ObstacleTracker:
             track.corners = after.to_odom(before.to_base(track.corners))
 
     def _has_vanished(self, track: Track) -> bool:
-        return track.evidence >= self._settings.sure_score and track.missed_s > _VANISHED_S
+        return track.missed_s > _VANISHED_S and not self._may_be_forgotten(track)
 
     def _is_refuted(self, track: Track) -> bool:
-        return track.evidence < self._settings.sure_score and track.missed_s > self._settings.clear_s
+        return self._may_be_forgotten(track) and track.missed_s > (self._settings.clear_s or 0)
+
+    def _may_be_forgotten(self, track: Track) -> bool:
+        return self._settings.clear_s is not None and track.evidence < self._settings.sure_score
 
     def _match(self, places: list[Floats], pose: Pose) -> dict[int, Track]:
         """The track of each place that has one, closest pairs first."""

@@ -247,7 +247,7 @@ CASES = [
     (wiring, FOLDERS, "front.topic down.topic gnss.topic gate.rate_hz gate.stamped topics frames."),
     (wiring, FOLDERS | REAR, "cameras.rear.topic cameras.rear.job"),
     (adjusting, {}, "gate.max_speed gate.max_nudge"),
-    (remembering, REAR, "zones.sure_score zones.clear_s cameras.rear.delay_s"),
+    (remembering, REAR | {"zones.clear_s": 3}, "zones.sure_score zones.clear_s cameras.rear.delay_s"),
     (cameras, FRONT_MOUNT | DOWN_MOUNT | REAR | {"front.hfov_deg": 60, "down.hfov_deg": 60}, "cameras."),
     (wiring, FOLDERS, "pickup.map_folder site.folder site.quota line.folder line.quota"),
     (

@@ -108,8 +108,8 @@ def test_the_machine_drives_no_faster_than_it_can_stop_within_its_view():
 
 
 @pytest.mark.parametrize(("scores", "kept"), [([0.35], False), ([0.35, 0.35], True), ([0.7], True)])
-def test_evidence_adds_up_and_only_a_lone_weak_box_is_forgotten(scores, kept):
-    zones = Zones(settings())
+def test_evidence_adds_up_and_on_request_a_lone_weak_box_is_forgotten(scores, kept):
+    zones = Zones(settings({"zones.clear_s": 3}))
     for step in range(100):
         look(zones, standing(8.5, score=scores[step // 20]) if step in (0, 20)[: len(scores)] else NOBODY, step / 10)
         assert step > 29 or zone(zones, now_s=step / 10)
@@ -117,7 +117,7 @@ def test_evidence_adds_up_and_only_a_lone_weak_box_is_forgotten(scores, kept):
 
 
 def test_a_weak_box_is_not_forgotten_while_its_place_is_out_of_view():
-    zones = Zones(settings())
+    zones = Zones(settings({"zones.clear_s": 3}))
     look(zones, standing(8.5, score=0.35))
     for step in range(1, 100):
         look(zones, NOBODY, step / 10, x_m=6)
@@ -209,8 +209,16 @@ def approach(person, camera=SAMPLE, speed_m_s=1.0, braking_m_s2=1.5, every=1, lo
         ({"hidden_m": 1.2}, {}),
         ({"hidden_m": 1.0}, {"camera": LOW}),
         ({}, {"lost_m": 12}),
+        ({"score": 0.3}, {"lost_m": 13.9}),
     ],
-    ids=["flickers", "crouches", "is hidden to the chest", "shows above the horizon", "is lost from view"],
+    ids=[
+        "flickers",
+        "crouches",
+        "is hidden to the chest",
+        "shows above the horizon",
+        "is lost from view",
+        "shows once",
+    ],
 )
 def test_it_stops_a_metre_and_a_half_short_of_someone_who(person, how):
     assert approach(person, **how)[0] > 1.5
@@ -228,7 +236,7 @@ SHARE = st.floats(0, 1)
     st.tuples(SHARE, SHARE, SHARE),
     st.floats(-1.2, 1.2),
     st.floats(0.3, 1),
-    st.integers(1, 25),
+    st.integers(1, 60),
     st.floats(0, 10),
     st.sampled_from([SAMPLE, LOW, FRONT]),
     st.floats(0.8, 3),
@@ -242,10 +250,10 @@ SHARE = st.floats(0, 1)
 def test_there_is_no_contact_with_anyone_who_was_detected_in_time(
     pose, shares, y_m, score, every, lost_m, camera, speed_m_s, braking_m_s2
 ):
-    """Whoever has had a sure box may then be lost from view for good. Of a head above the crop, only that shows."""
+    """Whoever has had a box may then be lost from view for good. Of a head above the crop, only that shows."""
     height_m, width_m = (np.interp(shares[each], (0, 1), POSES[pose][2 * each : 2 * each + 2]) for each in (0, 1))
     hidden_m = shares[2] * (height_m - 0.22)
     width_m = 0.17 if pose != "lying" and height_m - hidden_m < 0.3 else width_m
     person = {"y_m": y_m, "height_m": height_m, "width_m": width_m, "hidden_m": hidden_m, "score": score}
-    gap_m, first_m = approach(person, camera, speed_m_s, braking_m_s2, every, lost_m * (score >= 0.6))
+    gap_m, first_m = approach(person, camera, speed_m_s, braking_m_s2, every, lost_m)
     assert gap_m > 0 or first_m < speed_m_s * 0.45 + speed_m_s**2 / (2 * braking_m_s2)
