@@ -95,6 +95,8 @@ def disassembly_line(jobs: Sequence[Job], settings: Settings) -> Iterator[Wiring
 
 def check_topic_names(settings: Settings) -> None:
     """One config may serve several profiles, so `topics` may name a topic of any of them."""
+    if not settings.topics:
+        return
     whole = changed(changed(settings, "steering", enabled=True), "people", enabled=True)
     whole = changed(whole, "vehicle", kind="ackermann")
     known = {"diagnostics"} | {

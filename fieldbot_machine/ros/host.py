@@ -9,6 +9,7 @@ from typing import Any
 
 from std_srvs.srv import SetBool
 
+from fieldbot_core.causes import Cause, Reason
 from fieldbot_core.errors import ClockStillError, InputError
 from fieldbot_core.explanations import explain
 from fieldbot_core.jobs import DRIVING, WATCHING, profile_jobs
@@ -145,7 +146,7 @@ class StageNode(SettingsNode):
         if time.monotonic() - self._clock_seen[1] > (
             _PACED_STALL_S if self._progress else self.settings.gate.max_silence_s
         ):
-            raise ClockStillError("the clock stands still; check /clock and use_sim_time")
+            raise ClockStillError(explain(Reason(Cause.CLOCK_STILL)))
         return ()
 
     def _call(self, source: str, method: Callable[[float], Outputs]) -> float:

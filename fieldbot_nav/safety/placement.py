@@ -11,6 +11,7 @@ from fieldbot_core.jobs import FIXED_CLASSES
 from fieldbot_core.settings import Settings
 from fieldbot_core.values import Boxes, Floats
 
+_LABELS = dict(enumerate(FIXED_CLASSES["people"]))
 _EDGE = 0.02
 """A box within this share of the picture's height from its top or bottom is cut there."""
 _HORIZON_M = 200.0
@@ -51,7 +52,7 @@ def place(boxes: Boxes, camera: Camera, name: str, settings: Settings) -> Obstac
     for box, score, class_id in zip(boxes.corners, boxes.scores.tolist(), boxes.class_ids.tolist(), strict=True):
         if bonnet_share and box[1] >= bottom:
             continue
-        label = dict(enumerate(FIXED_CLASSES["people"])).get(class_id, "obstacle")
+        label = _LABELS.get(class_id, "obstacle")
         corners = _footing(box, label, camera, settings.zones.crop_height_m)
         placed = box[3] < bottom and np.isfinite(corners).all()
         found.append(Obstacle(label, score, corners if placed else at_the_front))
