@@ -153,6 +153,8 @@ class Testbed:
         self.processes[name] = start_node(self._plan, name, self._folder)
 
     def _send_pictures(self) -> None:
+        if self.pose and time.time() - self.pose.stamp_s > 2 * _ODOMETRY_S:
+            self._send_odometry()  # After this process has stalled, a picture must not overtake its odometry.
         for name, (pixels, lens) in self.cameras.items():
             pixels[0, 0, :1] += self.noisy
             header = outgoing.header(self.picture_stamp(time.time()), f"{name}_optical")

@@ -5,8 +5,9 @@ import subprocess
 import sys
 
 import pytest
-from mcap.reader import make_reader
+from rosbags.highlevel import AnyReader
 
+from fieldbot_machine.ros.incoming import seconds
 from fieldbot_tools.replay import replay
 from fieldbot_tools.simulation import simulate
 
@@ -14,8 +15,11 @@ from support import copy_bag, rows, settings
 
 
 def targets(folder):
-    with (folder / "run.mcap").open("rb") as file:
-        return [message.log_time / 1e9 for *_, message in make_reader(file).iter_messages(["/planned/target"])]
+    """When each was heard, and the time of its pick. On a busy computer the nodes' are heard later."""
+    with AnyReader([folder / "run.mcap"]) as bag:
+        messages = list(bag.messages([each for each in bag.connections if each.topic == "/planned/target"]))
+        picks_s = [seconds(bag.deserialize(raw, kind.msgtype).header.stamp) for kind, _, raw in messages]
+    return [heard_ns / 1e9 for _, heard_ns, _ in messages], picks_s
 
 
 def column(file, name):
@@ -41,5 +45,6 @@ def test_a_moving_recording_with_a_fault_gives_the_same_lanes_picks_and_stops(tm
     states = [row["state"] for row in rows(local / "film.csv")]
     assert states == [row["state"] for row in rows(nodes / "film.csv")]
     assert {"picked", "inhibited"} <= set(states)
-    assert targets(nodes) == pytest.approx(targets(local), abs=0.05)
-    assert not [stamp_s for stamp_s in targets(local) if stopped_s < stamp_s < stopped_s + 0.4]
+    heard_s, picks_s = targets(local)
+    assert targets(nodes)[1] == pytest.approx(picks_s, abs=0.05)
+    assert not [stamp_s for stamp_s in heard_s if stopped_s < stamp_s < stopped_s + 0.4]
