@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fieldbot_core.errors import InputError
+from fieldbot_core.model_settings import BackendName, DetectorSettings, ModelSettings
 from fieldbot_core.pictures import MAX_PIXELS
 from fieldbot_core.schema import validate
-from fieldbot_core.settings import BackendName, DetectorSettings, ModelSettings
 from fieldbot_core.values import Picture
 from fieldbot_perception.bundle import load_bundle
 from fieldbot_perception.detector import Detector

@@ -6,9 +6,9 @@ import re
 import reprlib
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import Any, TypeVar, get_args, get_origin
+from typing import Annotated, Any, TypeVar, get_args, get_origin
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 from ruamel.yaml.nodes import MappingNode, SequenceNode
@@ -18,6 +18,7 @@ from fieldbot_core.errors import InputError
 MAX_YAML_BYTES = 1_000_000
 _MAX_YAML_VALUES = 500_000
 Tree = dict[str, Any]
+Topic = Annotated[str, Field(pattern=r"^(/|~/)?[A-Za-z_]\w*(/[A-Za-z_]\w*)*$")]
 Model = TypeVar("Model", bound=BaseModel)
 
 

@@ -1,19 +1,23 @@
-"""Every setting. The same names serve in the YAML file, as ROS parameters and after `--set`."""
+"""All settings together. The same names serve in the YAML file, as ROS parameters and after `--set`."""
 
-from typing import Annotated, Literal, NamedTuple, get_args
+from typing import Annotated, Literal, NamedTuple
 
 from pydantic import Field, field_validator, model_validator
 
 from fieldbot_core.errors import InputError
-from fieldbot_core.schema import Section
+from fieldbot_core.field_settings import TOP_SPEED_M_S, FieldSettings, LaneSettings, SteeringSettings
+from fieldbot_core.model_settings import (
+    ApplianceSettings,
+    ExcavatorSettings,
+    FilmSettings,
+    ModelSettings,
+    PeopleSettings,
+)
+from fieldbot_core.pickup_settings import GantrySettings, PickupSettings, SuctionSettings
+from fieldbot_core.position_settings import GnssSettings
+from fieldbot_core.schema import Section, Topic
+from fieldbot_core.sim_settings import SimSettings
 from fieldbot_core.watch_settings import LineSettings, SiteSettings
-
-Topic = Annotated[str, Field(pattern=r"^(/|~/)?[A-Za-z_]\w*(/[A-Za-z_]\w*)*$")]
-BackendName = Literal["cpu", "cuda", "tensorrt", "openvino", "torch"]
-TOP_SPEED_M_S = 10.0
-_MODEL = "A shipped model's name or a bundle's folder."
-_BACKEND = "ONNX Runtime's `cpu`, `cuda` or `tensorrt`; `openvino`; or `torch`."
-_MAX_HZ = "Pictures that come faster are skipped."
 
 
 class Mount(Section):
@@ -43,69 +47,6 @@ class CameraSettings(Section):
 
 class FurtherCameraSettings(CameraSettings):
     job: Literal["people", "film"] = Field(description="`people` stops the machine; `film` feeds the film map.")
-
-
-class ModelSettings(Section):
-    model: str = Field(default="road", description=_MODEL)
-    backend: BackendName = Field(default="openvino", description=_BACKEND)
-    threads: int = Field(default=1, ge=1, le=64, description="Threads for inference.")
-
-
-class DetectorSettings(ModelSettings):
-    model: str = Field(default="film", description=_MODEL)
-    backend: BackendName = Field(default="cpu", description=_BACKEND)
-    input_px: int | None = Field(
-        default=None,
-        ge=64,
-        le=2048,
-        description="Scale pictures to this long side; more finds smaller things. Unset: the bundle's size.",
-    )
-    min_score: float | None = Field(default=None, ge=0, le=1, description="Unset: the bundle's threshold.")
-    max_hz: float = Field(default=15.0, gt=0, description=_MAX_HZ)
-
-
-class PeopleSettings(DetectorSettings):
-    model: str = Field(default="people", description=_MODEL)
-    max_hz: float = Field(default=10.0, gt=0, description=_MAX_HZ)
-    enabled: bool = Field(default=True, description="False: the machine does not stop for people.")
-
-
-class ExcavatorSettings(DetectorSettings):
-    model: str = Field(default="excavator", description=_MODEL)
-    max_hz: float = Field(default=2.0, gt=0, description=_MAX_HZ)
-
-
-class ApplianceSettings(DetectorSettings):
-    model: str = Field(default="appliance", description=_MODEL)
-
-
-class LaneSettings(Section):
-    row_spacing_m: float = Field(default=0.76, ge=0.1, le=5, description="From one road to the next.")
-    follow: Literal["road", "row"] = Field(default="road", description="`row` for a machine that straddles one.")
-    range_m: float = Field(default=7.0, ge=1, le=40, description="How far ahead of the camera the fit looks.")
-    max_blind_m: float = Field(default=1.5, ge=0, description="Distance on odometry alone before the lane is lost.")
-    max_blind_s: float = Field(default=1.0, ge=0, description="Time on odometry alone before the lane is lost.")
-
-
-class SteeringSettings(Section):
-    enabled: bool = Field(default=True, description="False: a person drives, and `film_recovery` only picks.")
-    speed_m_s: float = Field(
-        default=1.0,
-        gt=0,
-        le=TOP_SPEED_M_S,
-        description="Working speed; the gate passes no more. It can change while running.",
-    )
-    nudge_m: float = Field(default=0.0, description="Drive this far left of the line. It can change while running.")
-    lookahead_s: float = Field(default=1.4, gt=0, description="Aim at the point that is this far ahead in time.")
-    min_lookahead_m: float = Field(default=1.6, gt=0, description="But never at a nearer one.")
-    implement_x_m: float = Field(default=0.0, description="The point to keep on the line: ahead of the rear axle.")
-    implement_y_m: float = Field(default=0.0, description="The same point: left of the machine's centre.")
-    row_end_m: float = Field(
-        default=1.0, ge=0, description="Stop with the machine's front this far from the row's end."
-    )
-    engage_within_deg: float = Field(
-        default=8.0, gt=0, le=45, description="Engage only at a smaller angle to the rows."
-    )
 
 
 class Body(NamedTuple):
@@ -193,52 +134,6 @@ class FrameSettings(Section):
     odom: str = Field(default="odom", description="The frame of the odometry.")
 
 
-class PickupSettings(Section):
-    tool: Literal["suction", "gantry"] = Field(default="suction", description="`suction` or `gantry`.")
-    merge_m: float = Field(default=0.05, gt=0, description="Sightings this close together are one scrap.")
-    strip_m: float = Field(default=0.3, ge=0.05, description="A longer strip gets a pick point for each such length.")
-    odom_wait_s: float = Field(default=0.3, ge=0, le=2, description="How long a picture waits for its odometry.")
-    feedback_s: float | None = Field(
-        default=None,
-        gt=0,
-        description="How long to wait for `pick/succeeded`. Unset: a pick counts unless it is reported failed.",
-    )
-    retries: int = Field(default=1, ge=0, le=10, description="Further tries after a failed pick.")
-    min_speed_m_s: float | None = Field(
-        default=None, gt=0, description="Slow down as far as this where film is dense. Unset: never slow down."
-    )
-    map_folder: str = Field(default="~/.ros/fieldbot", description="The node saves a new film map here at each start.")
-
-
-class SuctionSettings(Section):
-    x_m: float = Field(default=-1.0, description="The line of nozzles, ahead of the rear axle.")
-    y_m: float = Field(default=0.0, description="The middle of that line, left of the machine's centre.")
-    nozzles: int = Field(default=12, ge=1, le=256, description="Numbered from the right.")
-    pitch_m: float = Field(default=0.08, gt=0, description="From one nozzle to the next.")
-    valve_delay_s: float = Field(default=0.05, ge=0, le=2, description="From the command until the air flows.")
-    open_s: float = Field(default=0.15, ge=0.04, description="How long a valve stays open for a scrap.")
-    max_open: int = Field(default=4, ge=1, description="The most valves that the fan can serve at once.")
-
-
-class GantrySettings(Section):
-    x_m: float = Field(default=-1.0, description="The middle of its reach, ahead of the rear axle.")
-    y_m: float = Field(default=0.0, description="The middle of its reach, left of the machine's centre.")
-    length_m: float = Field(default=1.0, gt=0, description="Its reach along the machine.")
-    width_m: float = Field(default=0.96, gt=0, description="Its reach across the machine.")
-    speed_m_s: float = Field(default=2.0, gt=0, description="Top speed of each axis.")
-    accel_m_s2: float = Field(default=10.0, gt=0, description="Acceleration of each axis.")
-    grip_s: float = Field(default=0.1, gt=0, description="From the command until the gripper has closed.")
-    cycle_s: float = Field(default=0.3, gt=0, description="From then until it has dropped the scrap and can move.")
-    tolerance_m: float = Field(default=0.03, gt=0, description="How far off a scrap the gripper may close.")
-    order: Literal["best", "arrival"] = Field(default="best", description="`arrival` is first come, first served.")
-
-
-class GnssSettings(Section):
-    topic: Topic = Field(default="fix", description="NavSatFix; optional, for GeoJSON.")
-    x_m: float = Field(default=0.0, description="The antenna, ahead of the rear axle.")
-    y_m: float = Field(default=0.0, description="The antenna, left of the machine's centre.")
-
-
 class ReplaySettings(Section):
     odom_topic: Topic | None = Field(default=None, description="Unset: `odom`, or the bag's only Odometry topic.")
     fps: float = Field(default=10.0, gt=0, description="The frame rate of a folder of pictures.")
@@ -246,45 +141,6 @@ class ReplaySettings(Section):
         default=None, description="Assume a straight drive at this speed, in place of odometry."
     )
     video: bool = Field(default=True, description="Write the overlay video (also for the simulator).")
-
-
-Scenario = Literal[
-    "seedlings", "canopy", "stubble", "curve", "gaps", "weeds", "shadows", "slope", "row_end", "person", "film"
-]
-
-
-class SimSettings(Section):
-    scenario: Scenario = Field(default="film", description=f"One of {', '.join(get_args(Scenario))}.")
-    seed: int = Field(default=0, ge=0, description="Chooses the field's look and the noise.")
-    length_m: float = Field(default=40.0, gt=0, le=100_000, description="The distance to drive.")
-    start_offset_m: float = Field(default=0.05, description="The machine starts this far left of its line.")
-    start_heading_deg: float = Field(default=2.0, description="And turned this far to the left.")
-    settle_m: float = Field(default=10.0, ge=0, description="Cross-track error is scored from here on.")
-    camera_hz: float = Field(default=10.0, ge=1, le=50, description="Pictures a second.")
-    camera_delay_s: float = Field(default=0.15, ge=0, description="From capture until a picture arrives.")
-    film_per_m2: float = Field(default=1.0, gt=0, le=30, description="Scraps on the ground in `film`.")
-    soil_photos: str | None = Field(
-        default=None, description="Real soil from above for the ground: a folder, or a file pattern."
-    )
-    film_photos: str | None = Field(
-        default=None, description="A COCO set whose outlined film is laid out in place of generated film."
-    )
-    steering_lag_s: float = Field(default=0.2, gt=0, description="Time constant of the steering.")
-    braking_m_s2: float | None = Field(
-        default=None, gt=0, description="The true braking. Unset: `vehicle.braking_m_s2`."
-    )
-    reaction_s: float | None = Field(
-        default=None, ge=0, le=5, description="From a lower command until it truly brakes. Unset: `zones.reaction_s`."
-    )
-    slip: float = Field(default=0.01, ge=0, le=0.3, description="Wheel slip, along and sideways, that odometry misses.")
-    drift_deg_m: float = Field(default=0.05, description="Odometry's heading drifts this much a metre.")
-    shake_deg: float = Field(default=0.25, ge=0, le=5, description="The cameras' nodding and rolling at 1 m/s, RMS.")
-    exposure_s: float = Field(default=0.003, ge=0, le=0.05, description="Gives motion blur.")
-    slope_deg: float = Field(default=6.0, ge=-20, le=20, description="In `slope`, the ground falls so to the right.")
-    people_photos: str | None = Field(
-        default=None,
-        description="In `person`: a folder of cut-outs from `fieldbot cutouts`, in place of drawn figures.",
-    )
 
 
 class Settings(Section):
@@ -298,11 +154,12 @@ class Settings(Section):
     road: ModelSettings = ModelSettings()
     lane: LaneSettings = LaneSettings()
     steering: SteeringSettings = SteeringSettings()
+    field: FieldSettings = FieldSettings()
     vehicle: VehicleSettings = VehicleSettings()
     gate: GateSettings = GateSettings()
     people: PeopleSettings = PeopleSettings()
     zones: ZoneSettings = ZoneSettings()
-    film: DetectorSettings = DetectorSettings()
+    film: FilmSettings = FilmSettings()
     pickup: PickupSettings = PickupSettings()
     suction: SuctionSettings = SuctionSettings()
     gantry: GantrySettings = GantrySettings()

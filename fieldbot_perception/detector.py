@@ -7,8 +7,9 @@ import numpy as np
 
 from fieldbot_core.errors import InputError
 from fieldbot_core.jobs import FIXED_CLASSES
+from fieldbot_core.model_settings import DetectorSettings
 from fieldbot_core.pictures import resize
-from fieldbot_core.settings import DetectorSettings, Settings
+from fieldbot_core.settings import Settings
 from fieldbot_core.values import Boxes, Floats, Picture
 from fieldbot_perception.backends.choice import Opener, open_backend
 from fieldbot_perception.bundle import Normalisation, Thresholds, load_bundle

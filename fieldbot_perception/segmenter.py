@@ -3,8 +3,8 @@
 import cv2
 import numpy as np
 
+from fieldbot_core.model_settings import ModelSettings
 from fieldbot_core.pictures import resize
-from fieldbot_core.settings import ModelSettings
 from fieldbot_core.values import Flags, Floats, Mask, Picture
 from fieldbot_perception.backends.choice import Opener, open_backend
 from fieldbot_perception.bundle import load_bundle

@@ -9,7 +9,7 @@ from fieldbot_core.camera import Camera
 from fieldbot_core.errors import InputError
 from fieldbot_core.pictures import decode_picture, list_pictures
 from fieldbot_core.poses import Pose
-from fieldbot_core.settings import SimSettings
+from fieldbot_core.settings import Settings
 from fieldbot_core.values import Pixels
 from fieldbot_sim import scraps
 from fieldbot_sim.figures import figure
@@ -19,7 +19,8 @@ _HEIGHTS_M = ((1.0, 2.5), (0.9, 1.75))
 
 
 class Bystander:
-    def __init__(self, sim: SimSettings, line_m: float) -> None:
+    def __init__(self, settings: Settings, line_m: float) -> None:
+        sim, self._front_m, self._gap_m = settings.sim, settings.vehicle.body.front_m, np.inf
         rng = np.random.default_rng([sim.seed, 6])
         self._sprite = (
             _cutout(Path(sim.people_photos), sim.seed) if sim.people_photos else figure(rng, sim.seed % 3 == 2)
@@ -28,6 +29,12 @@ class Bystander:
         rows, columns = self._sprite.shape[:2]
         self._height_m = float(np.interp(rows / columns, *_HEIGHTS_M))
         self._width_m = self._height_m * columns / rows
+
+    def step(self, truth: Pose) -> None:
+        self._gap_m = float(self.position[0] - truth.x_m - self._front_m)
+
+    def figures(self) -> dict[str, float]:
+        return {"person_gap_m": round(self._gap_m, 2)}
 
     def draw(self, picture: Pixels, camera: Camera, pose: Pose) -> None:
         x_m, y_m = pose.to_base(self.position)

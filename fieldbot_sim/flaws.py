@@ -7,7 +7,7 @@ import numpy as np
 
 from fieldbot_core.camera import Camera
 from fieldbot_core.poses import Pose
-from fieldbot_core.settings import SimSettings
+from fieldbot_core.sim_settings import SimSettings
 from fieldbot_core.values import Pixels
 
 _BUMPS_M = np.array([0.37, 0.9, 2.3])

@@ -14,7 +14,8 @@ from fieldbot_core.jobs import USUAL_CAMERA, Job, profile_jobs
 from fieldbot_core.lens import Lens
 from fieldbot_core.pictures import list_pictures, read_picture
 from fieldbot_core.rig import Rig
-from fieldbot_core.settings import CameraSettings, FurtherCameraSettings, Mount, Settings, SimSettings
+from fieldbot_core.settings import CameraSettings, FurtherCameraSettings, Mount, Settings
+from fieldbot_core.sim_settings import SimSettings
 from fieldbot_core.values import Pixels
 from fieldbot_sim.field import Layout
 from fieldbot_sim.looks import COTTON, Look, random_look

@@ -3,32 +3,23 @@
 import math
 from collections import deque
 from collections.abc import Sequence
-from functools import partial
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from fieldbot_core.causes import Cause, Reason
-from fieldbot_core.jobs import cameras_of, of_kind
+from fieldbot_core.jobs import cameras_of
 from fieldbot_core.poses import Pose
 from fieldbot_core.settings import Settings
-from fieldbot_core.values import Drive, Frame, Picture, Pixels, ToolCommand
+from fieldbot_core.values import Drive, Frame, Pixels, ToolCommand
 from fieldbot_sim import scenarios
 from fieldbot_sim.bystander import Bystander
-from fieldbot_sim.flaws import Flaws
-from fieldbot_sim.litter import Litter, scatter
-from fieldbot_sim.map_score import score_map
-from fieldbot_sim.materials import Materials
-from fieldbot_sim.pick_judge import PickJudge
-from fieldbot_sim.renderer import Renderer
+from fieldbot_sim.film_truth import FilmTruth
+from fieldbot_sim.sensor import Sensor
 from fieldbot_sim.track_score import TrackScore
 from fieldbot_sim.vehicle import Vehicle
 
 STEP_S = 0.02
 _START_S = 1000.0
-_CLEAR_M = 4.0
-"""No film lies this near the start or the end, so every scrap passes both camera and tool."""
 _PATIENCE_S = 3.0
 _ROAD = 2
 """The road to drive. Along road 0 the soil's tiles meet, and their seam would mark the line."""
@@ -41,32 +32,26 @@ class World:
         """`real_film` are cut-outs to lay out in place of generated film."""
         self._settings, sim = settings, settings.sim
         layout, look = scenarios.field_of(settings)
-        materials, soil = Materials(film=real_film), scenarios.soil_mosaic(sim)
+        soil = scenarios.soil_mosaic(sim)
         jobs = scenarios.simulated_jobs(settings)
         self.cameras = {name: scenarios.simulated_camera(name, settings.camera(name)) for name in cameras_of(jobs)}
-        self._picks = bool(of_kind(jobs, "film"))
-        self._renderers = {
-            name: Renderer(camera, layout, look, sim.seed, soil) for name, camera in self.cameras.items()
+        self._sensors = {
+            name: Sensor(name, camera, settings, layout, look, soil) for name, camera in self.cameras.items()
         }
-        self._flaws = {name: Flaws(camera, sim) for name, camera in self.cameras.items()}
         line_m = layout.spacing_m * (_ROAD + 0.5 * (settings.lane.follow == "row"))
         start = Pose(_START_S, 0, line_m + sim.start_offset_m, math.radians(sim.start_heading_deg))
         self._vehicle = Vehicle(
             start if settings.steering.enabled else Pose(_START_S, 0, line_m), settings, layout.slope_rad
         )
-        self._bystander = Bystander(sim, line_m) if sim.scenario == "person" else None
+        self._bystander = Bystander(settings, line_m) if sim.scenario == "person" else None
 
-        rng, per_m2 = np.random.default_rng([sim.seed, 3]), sim.film_per_m2 * self._picks
-        film, others = (
-            scatter(rng, _CLEAR_M, sim.length_m - _CLEAR_M, per_m2) + np.array([0, line_m]) for _ in range(2)
-        )
-        self._litter = Litter(film, others, sim.seed, materials, next(iter(self._renderers.values())).tile)
-        self._judge, self._track = PickJudge(film, settings), TrackScore(settings, layout, look, line_m)
-        self._passed = np.empty((0, 2))
-        """The scraps that the down camera has passed, where odometry had them at that moment."""
+        tile = next(iter(self._sensors.values())).renderer.tile
+        self._film = FilmTruth(settings, self.cameras, line_m, tile, real_film)
+        self._track = TrackScore(settings, layout, look, line_m)
 
         self.command = Drive(0)
-        self._in_transit: deque[Frame] = deque()
+        self._in_transit: deque[tuple[float, Frame]] = deque()
+        """With the time at which each arrives."""
         self._captures = 0
         self._moved_s = _START_S
         self.has_arrived = False
@@ -91,7 +76,7 @@ class World:
         return self.distance_m >= self._settings.sim.length_m or self.now_s - self._moved_s > patience_s
 
     def use_tool(self, command: ToolCommand) -> None:
-        self._judge.command(command, self.now_s)
+        self._film.judge.command(command, self.now_s)
 
     def judge_stop(self, reason: Reason) -> dict[str, Any]:
         """Where the machine was when the gate stopped it, and whether the scenario called for that."""
@@ -109,29 +94,25 @@ class World:
         if truth.speed_m_s > 0:
             self._moved_s = truth.stamp_s
             self._track.add(truth)
-        if self._picks:
-            self._judge.step(truth)
-            self._litter.present[: len(self._judge.picked)] = ~self._judge.picked
-            ahead = self._litter.film[len(self._passed) :]
-            under = ahead[ahead[:, 0] < truth.x_m + self.cameras["down"].position[0]]
-            self._passed = np.vstack([self._passed, self.odometry.to_odom(truth.to_base(under))])
+        self._film.step(truth, self.odometry)
+        if self._bystander:
+            self._bystander.step(truth)
         if truth.stamp_s + 1e-6 >= _START_S + self._captures / sim.camera_hz:
             self._captures += 1
-            self._in_transit += [Frame(name, self._capture(name, truth)) for name in self.cameras]
+            for name, sensor in self._sensors.items():
+                picture = sensor.capture(truth, self._film.litter, self._bystander)
+                arrives_s = truth.stamp_s + self._settings.camera(name).delay_s + sim.camera_delay_s
+                self._in_transit.append((arrives_s, Frame(name, picture)))
         arrived = []
-        while self._in_transit and self._in_transit[0].picture.stamp_s + sim.camera_delay_s <= truth.stamp_s + 1e-6:
-            arrived.append(self._in_transit.popleft())
+        while self._in_transit and self._in_transit[0][0] <= truth.stamp_s + 1e-6:
+            arrived.append(self._in_transit.popleft()[1])
         return arrived
 
     def score(self, folder: Path, map_file: Path | None) -> dict[str, Any]:
         """Writes `track.csv` and returns the figures for the summary."""
         figures = {"distance_m": round(self.distance_m, 2)} | self._track.figures(folder)
-        if self._bystander:
-            gap_m = self._bystander.position[0] - self.distance_m - self._settings.vehicle.body.front_m
-            figures["person_gap_m"] = round(float(gap_m), 2)
-        if map_file is None:
-            return figures
-        return figures | {"picks": self._judge.figures(), "true_film": score_map(map_file, self._passed)}
+        figures |= self._bystander.figures() if self._bystander else {}
+        return figures | self._film.figures(map_file) if map_file else figures
 
     def describe(self) -> tuple[str, list[str]]:
         """The run's name and notes."""
@@ -144,12 +125,3 @@ class World:
     def _driver(self) -> Drive:
         """Without steering, a person drives straight on."""
         return Drive(0, self._settings.steering.speed_m_s * (self.now_s > _START_S + 1))
-
-    def _capture(self, name: str, truth: Pose) -> Picture:
-        camera = self.cameras[name]
-        on_soil = partial(self._litter.draw, camera=camera, pose=truth)
-        upright = None
-        if self._bystander:
-            upright = self._bystander.position[0], partial(self._bystander.draw, camera=camera, pose=truth)
-        pixels = self._flaws[name](self._renderers[name].render(truth, on_soil, upright), truth)
-        return Picture(truth.stamp_s + self._settings.camera(name).delay_s, pixels)

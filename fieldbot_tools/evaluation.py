@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from fieldbot_core.errors import InputError
+from fieldbot_core.model_settings import BackendName, DetectorSettings, ModelSettings
 from fieldbot_core.pictures import resize
-from fieldbot_core.settings import BackendName, DetectorSettings, ModelSettings
 from fieldbot_core.values import Boxes, Picture
 from fieldbot_learn.box_scores import (
     LOWEST_SCORE,

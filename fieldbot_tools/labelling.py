@@ -10,7 +10,8 @@ import numpy as np
 from rich.progress import track
 
 from fieldbot_core.errors import InputError
-from fieldbot_core.settings import DetectorSettings, ModelSettings, Settings
+from fieldbot_core.model_settings import DetectorSettings, ModelSettings
+from fieldbot_core.settings import Settings
 from fieldbot_core.values import Floats, Picture
 from fieldbot_learn.labels.annotation import Annotation, Shape
 from fieldbot_learn.labels.coco import write_coco

@@ -10,8 +10,8 @@ from rich.progress import track
 
 from fieldbot_core.drawing import draw_boxes, draw_mask
 from fieldbot_core.errors import InputError
+from fieldbot_core.model_settings import BackendName, DetectorSettings, ModelSettings
 from fieldbot_core.pictures import read_picture, write_picture
-from fieldbot_core.settings import BackendName, DetectorSettings, ModelSettings
 from fieldbot_core.values import Mask, Picture
 from fieldbot_perception.detector import Detector
 from fieldbot_perception.segmenter import Segmenter

@@ -14,7 +14,8 @@ import numpy as np
 from fieldbot_core.config import changed
 from fieldbot_core.errors import InputError
 from fieldbot_core.schema import Tree, flatten, parse_assignments
-from fieldbot_core.settings import Scenario, Settings
+from fieldbot_core.settings import Settings
+from fieldbot_core.sim_settings import Scenario
 from fieldbot_perception.backends.sharing import SharedBackends
 from fieldbot_tools.recordings.opening import open_recording, replayed_events
 from fieldbot_tools.replay import Replay

@@ -12,7 +12,7 @@ import onnxruntime
 from onnxruntime.quantization import QuantType, quantize_static
 
 from fieldbot_core.errors import InputError
-from fieldbot_core.settings import ModelSettings
+from fieldbot_core.model_settings import ModelSettings
 from fieldbot_core.values import Floats, Picture
 from fieldbot_learn.datasets import MaskSample
 from fieldbot_learn.road_scores import score_road

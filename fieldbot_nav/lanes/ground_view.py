@@ -7,7 +7,7 @@ import numpy as np
 
 from fieldbot_core.camera import Camera
 from fieldbot_core.errors import SetupError
-from fieldbot_core.settings import LaneSettings
+from fieldbot_core.field_settings import LaneSettings
 from fieldbot_core.values import Floats, Mask
 
 BANDS = 28

@@ -3,7 +3,8 @@
 import math
 
 from fieldbot_core.causes import Cause, Reason
-from fieldbot_core.settings import Settings, SteeringSettings
+from fieldbot_core.field_settings import SteeringSettings
+from fieldbot_core.settings import Settings
 from fieldbot_core.values import Drive, Lane
 from fieldbot_nav.safety.limits import speed_to_stop_within
 

@@ -8,8 +8,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from fieldbot_core.field_settings import LaneSettings
 from fieldbot_core.poses import Pose, turn_between
-from fieldbot_core.settings import LaneSettings
 from fieldbot_core.values import Floats, Lane
 from fieldbot_nav.lanes.fit import RoadFit
 

@@ -6,8 +6,8 @@ rest, so a change of speed or direction only moves the spot.
 
 import numpy as np
 
+from fieldbot_core.pickup_settings import GantrySettings
 from fieldbot_core.poses import Pose
-from fieldbot_core.settings import GantrySettings
 from fieldbot_core.values import Floats, Trajectory
 from fieldbot_nav.pickup.gantry_motion import grip, home, move, move_time
 from fieldbot_nav.pickup.tool import TICK_S, Action, paths_in_base

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fieldbot_core.settings import GantrySettings
+from fieldbot_core.pickup_settings import GantrySettings
 from fieldbot_core.values import Floats, Trajectory
 
 _DELIVERY_S = 0.05

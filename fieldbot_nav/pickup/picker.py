@@ -11,8 +11,9 @@ import numpy as np
 from fieldbot_core.camera import Camera
 from fieldbot_core.causes import Cause, Reason
 from fieldbot_core.errors import InputError
+from fieldbot_core.field_settings import TOP_SPEED_M_S
 from fieldbot_core.poses import Pose, PoseHistory
-from fieldbot_core.settings import TOP_SPEED_M_S, Settings
+from fieldbot_core.settings import Settings
 from fieldbot_core.values import Boxes, Drive, Fix, ToolCommand
 from fieldbot_nav.pickup.film_map import FilmMap
 from fieldbot_nav.pickup.planner import PickPlanner

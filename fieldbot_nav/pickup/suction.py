@@ -5,8 +5,8 @@ A valve opens by where the scrap is about to be, not by a timetable, so a change
 
 import numpy as np
 
+from fieldbot_core.pickup_settings import SuctionSettings
 from fieldbot_core.poses import Pose
-from fieldbot_core.settings import SuctionSettings
 from fieldbot_core.values import Floats, Valves
 from fieldbot_nav.pickup.tool import TICK_S, Action, paths_in_base
 

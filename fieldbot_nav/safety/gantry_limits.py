@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fieldbot_core.settings import GantrySettings
+from fieldbot_core.pickup_settings import GantrySettings
 from fieldbot_core.values import Trajectory
 from fieldbot_nav.pickup.gantry_motion import time_from_anywhere
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Protocol
 
 from fieldbot_core.errors import InputError
-from fieldbot_core.settings import BackendName
+from fieldbot_core.model_settings import BackendName
 from fieldbot_core.values import Floats
 from fieldbot_perception.bundle import Bundle
 

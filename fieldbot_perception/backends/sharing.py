@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fieldbot_core.settings import BackendName
+from fieldbot_core.model_settings import BackendName
 from fieldbot_core.values import Floats
 from fieldbot_perception.backends.choice import Backend, open_backend
 from fieldbot_perception.bundle import Bundle

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import psutil
 
-from fieldbot_core.settings import BackendName
+from fieldbot_core.model_settings import BackendName
 from fieldbot_perception.backends.choice import open_backend
 from fieldbot_perception.bundle import load_bundle
 

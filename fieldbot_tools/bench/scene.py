@@ -23,7 +23,7 @@ def view(
     camera, (layout, look) = simulated_camera(name, settings.camera(name)), field_of(settings)
     pose, upright = Pose(0, 0, 2 * layout.spacing_m), None
     if person_m:
-        person = Bystander(settings.sim, pose.y_m)
+        person = Bystander(settings, pose.y_m)
         upright = person_m, lambda picture: person.draw(picture, camera, pose)
     pixels, lens = Renderer(camera, layout, look, settings.sim.seed).render(pose, upright=upright), camera.lens
     if size is None:

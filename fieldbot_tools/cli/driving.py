@@ -11,7 +11,7 @@ from rich.progress import Progress
 from fieldbot_core.errors import InputError
 from fieldbot_core.files import replacing
 from fieldbot_core.jobs import DRIVING, WATCHING
-from fieldbot_core.settings import Scenario
+from fieldbot_core.sim_settings import Scenario
 from fieldbot_tools.cli.options import Assignments, Config, Out, Overwrite, Source, settings_from
 from fieldbot_tools.reports.console import print_summary
 from fieldbot_tools.reports.folder import check_file

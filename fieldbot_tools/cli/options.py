@@ -7,8 +7,9 @@ import typer
 
 from fieldbot_core.config import load_settings
 from fieldbot_core.errors import InputError
+from fieldbot_core.model_settings import BackendName
 from fieldbot_core.schema import parse_assignments
-from fieldbot_core.settings import BackendName, Settings
+from fieldbot_core.settings import Settings
 
 Out = Annotated[Path, typer.Option(help="The folder for the results.")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace earlier results there.")]
