@@ -10,13 +10,15 @@ CAMERA_SEGMENT_MIB = 64
 """For a process that sends every picture of its cameras."""
 _VARIABLE = "FASTRTPS_DEFAULT_PROFILES_FILE"
 _NEWER_VARIABLE = "FASTDDS_DEFAULT_PROFILES_FILE"
+_RANGE = "ROS_AUTOMATIC_DISCOVERY_RANGE"
+_LOCALHOST = "fastdds_localhost.xml"
 _FOLDER = Path(__file__).parent
 
 
 def localhost_only(environment: Mapping[str, str]) -> dict[str, str]:
     """What to add for simulations, replays and tests."""
-    confined = dict.fromkeys((_VARIABLE, _NEWER_VARIABLE), str(_FOLDER / "fastdds_localhost.xml"))
-    confined |= {"ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST", "ROS_STATIC_PEERS": "", "ROS_DISCOVERY_SERVER": ""}
+    confined = dict.fromkeys((_VARIABLE, _NEWER_VARIABLE), str(_FOLDER / _LOCALHOST))
+    confined |= {_RANGE: "LOCALHOST", "ROS_STATIC_PEERS": "", "ROS_DISCOVERY_SERVER": ""}
     if environment.get("ROS_DISTRO", "jazzy") < "jazzy":  # Later ones warn about it.
         confined["ROS_LOCALHOST_ONLY"] = "1"
     return confined
@@ -34,21 +36,28 @@ def profile_environment(environment: Mapping[str, str]) -> dict[str, str]:
         return {}
     if unread := environment.get(_NEWER_VARIABLE):
         return {_VARIABLE: unread}
-    confined = (
-        environment.get("ROS_AUTOMATIC_DISCOVERY_RANGE") in ("LOCALHOST", "OFF")
-        or environment.get("ROS_LOCALHOST_ONLY") == "1"
-    )
+    confined = environment.get(_RANGE) in ("LOCALHOST", "OFF") or environment.get("ROS_LOCALHOST_ONLY") == "1"
     if confined and environment.get("ROS_STATIC_PEERS"):
         return {}
-    return {_VARIABLE: str(_FOLDER / ("fastdds_localhost.xml" if confined else "fastdds.xml"))}
+    return {_VARIABLE: str(_FOLDER / (_LOCALHOST if confined else "fastdds.xml"))}
 
 
 @contextmanager
-def smaller_segment(environment: MutableMapping[str, str], size_mib: int) -> Iterator[None]:
-    """The segment is the sender's, and all of it counts as memory in use."""
+def sized_profile(environment: MutableMapping[str, str], segment_mib: int) -> Iterator[None]:
+    """The shared-memory segment is the sender's, and all of it counts as memory in use.
+
+    With none, the process sends by UDP alone and never waits. Fast DDS locks a receiver's shared memory to send, and
+    waits a second for a receiver that hangs or has been killed.
+    """
     with tempfile.NamedTemporaryFile("w", suffix=".xml") as file:
         if (own := Path(environment.get(_VARIABLE, ""))).parent == _FOLDER:
-            file.write(re.sub(r"(?<=<segment_size>)\d+", str(size_mib * 2**20), own.read_text()))
+            text = re.sub(r"(?<=<segment_size>)\d+", str(segment_mib * 2**20), own.read_text())
+            if not segment_mib:
+                text = re.sub(r"(?<=<userTransports>)\s*<transport_id>fieldbot_shm</transport_id>", "", text)
+                if own.name == _LOCALHOST and environment.get(_RANGE) != "OFF":
+                    # ROS would add shared memory of its own, and the profile already keeps to this host.
+                    environment.update({_RANGE: "SYSTEM_DEFAULT", "ROS_LOCALHOST_ONLY": ""})
+            file.write(text)
             file.flush()
             environment.update(
                 {name: file.name for name in (_VARIABLE, _NEWER_VARIABLE) if environment.get(name) == str(own)}

@@ -10,6 +10,7 @@
     <transport_descriptor>
       <transport_id>fieldbot_udp</transport_id>
       <type>UDPv4</type>
+      <non_blocking_send>true</non_blocking_send>
     </transport_descriptor>
   </transport_descriptors>
   <participant profile_name="fieldbot" is_default_profile="true">

@@ -10,6 +10,7 @@
     <transport_descriptor>
       <transport_id>fieldbot_udp</transport_id>
       <type>UDPv4</type>
+      <non_blocking_send>true</non_blocking_send>
       <maxInitialPeersRange>32</maxInitialPeersRange>
       <interfaceWhiteList>
         <address>127.0.0.1</address>

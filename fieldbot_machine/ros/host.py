@@ -13,6 +13,7 @@ from fieldbot_core.causes import Cause, Reason
 from fieldbot_core.errors import ClockStillError, InputError
 from fieldbot_core.explanations import explain
 from fieldbot_core.jobs import DRIVING, WATCHING, profile_jobs
+from fieldbot_core.values import Mask
 from fieldbot_machine import topics
 from fieldbot_machine.graph import Answer, Input, Outputs, Surroundings, Timer, Wiring
 from fieldbot_machine.profiles import GATE, check_topic_names, profile_graph
@@ -20,6 +21,7 @@ from fieldbot_machine.ros import outgoing
 from fieldbot_machine.ros.diagnostics import Health
 from fieldbot_machine.ros.forms import form_of
 from fieldbot_machine.ros.images import node_converter
+from fieldbot_machine.ros.isolation import drop_unread_output
 from fieldbot_machine.ros.names import ros_name
 from fieldbot_machine.ros.node import SettingsNode, ros_process
 from fieldbot_machine.ros.pacing import Progress
@@ -106,7 +108,7 @@ class StageNode(SettingsNode):
         if form.delivery == "switch":
             Switch(self, ros_name(usual, self.settings), receive)
         else:
-            self.listen(usual, partial(self._postpone, receive) if wanted.topic.carries is Capture else receive)
+            self.listen(usual, partial(self._postpone, receive) if wanted.topic.carries in (Capture, Mask) else receive)
         if wanted.topic.carries is Capture:
             node_converter()  # A cv_bridge that does not work ends the launch.
         if wanted.needed:
@@ -115,7 +117,7 @@ class StageNode(SettingsNode):
     def _postpone(self, receive: Callable[[Any], None], message: Any) -> None:
         """The events executor queues an event for every picture, so a slow model would never get to the timers.
 
-        Here the picture only replaces the last, and the work joins the end of the queue.
+        Here the picture only replaces the last, and the work joins the end of the queue, behind its odometry.
         """
         if receive not in self._waiting:
             self.spinner.create_task(lambda: receive(self._waiting.pop(receive)))
@@ -189,10 +191,12 @@ class StageNode(SettingsNode):
 
 def main(name: str) -> None:
     """Spins until a signal comes. `name` is the executable's."""
-    is_detector = name.endswith("_detector")
-    if is_detector:
+    segment_mib = _OVERLAY_SEGMENT_MIB if name.endswith(("_detector", "segmenter")) else _SEGMENT_MIB
+    if name.endswith("_detector"):
         os.nice(_DETECTOR_NICENESS)
-    with ros_process(_OVERLAY_SEGMENT_MIB if is_detector or name == "segmenter" else _SEGMENT_MIB) as signals:
+    if name == GATE:
+        drop_unread_output()
+    with ros_process(0 if name == GATE else segment_mib) as signals:
         node = StageNode(name)
         try:
             while not signals:

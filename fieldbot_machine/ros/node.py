@@ -19,7 +19,7 @@ from fieldbot_core.errors import InputError
 from fieldbot_core.schema import fields
 from fieldbot_core.settings import Settings
 from fieldbot_core.signals import end_signals
-from fieldbot_machine.ros.dds import profile_environment, smaller_segment
+from fieldbot_machine.ros.dds import profile_environment, sized_profile
 from fieldbot_machine.ros.executor import executor_for
 from fieldbot_machine.ros.filling import message_class
 from fieldbot_machine.ros.forms import form_of
@@ -72,7 +72,7 @@ def ros_process(segment_mib: int) -> Iterator[list[int]]:
     os.environ.update(profile_environment(os.environ))
     cv2.setNumThreads(1)
     # rclpy's own handlers shut the context down at once, and the gate could not send its last zero.
-    with end_signals() as signals, smaller_segment(os.environ, segment_mib):
+    with end_signals() as signals, sized_profile(os.environ, segment_mib):
         rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
         try:
             yield signals

@@ -31,7 +31,7 @@ from fieldbot_machine.supervisor import start_node, started
 from fieldbot_nav.safety.gate import State, Status
 
 Result = TypeVar("Result")
-_PATIENCE_S, _ODOMETRY_S, _KEPT = 90, 0.025, 500
+_PATIENCE_S, _ODOMETRY_S, _BUFFERED_S, _KEPT = 90, 0.025, 4.0, 500
 _numbers = itertools.count()
 
 
@@ -72,7 +72,7 @@ class Testbed:
         self.listen("gate/state", qos=LATCHED)
         self.listen("gate/status", qos=LATCHED)
         self.node.create_timer(1 / camera_hz, self._send_pictures)
-        self.node.create_timer(_ODOMETRY_S, self._send_odometry)
+        self.node.create_timer(_ODOMETRY_S, lambda: self._send_odometry(time.time()))
 
     @property
     def state(self) -> str:
@@ -153,17 +153,19 @@ class Testbed:
         self.processes[name] = start_node(self._plan, name, self._folder)
 
     def _send_pictures(self) -> None:
-        if self.pose and time.time() - self.pose.stamp_s > 2 * _ODOMETRY_S:
-            self._send_odometry()  # After this process has stalled, a picture must not overtake its odometry.
         for name, (pixels, lens) in self.cameras.items():
             pixels[0, 0, :1] += self.noisy
-            header = outgoing.header(self.picture_stamp(time.time()), f"{name}_optical")
+            header = outgoing.header(self.picture_stamp(now_s := time.time()), f"{name}_optical")
+            self._send_odometry(now_s)  # After this process has stalled, a picture must not overtake its odometry.
             if lens:
                 self.send(f"{name}/camera_info", outgoing.camera_info(header, lens))
             self.send(f"{name}/image_raw", outgoing.image(header, pixels))
 
-    def _send_odometry(self) -> None:
-        if self.pose:
-            self.pose = self.pose.after(time.time() - self.pose.stamp_s)
+    def _send_odometry(self, until_s: float) -> None:
+        """Like a driver with a buffer, it makes up for what it could not send."""
+        if self.pose and until_s - self.pose.stamp_s > _BUFFERED_S:
+            self.pose = self.pose.after(until_s - self.pose.stamp_s - _ODOMETRY_S)
+        while self.pose and (due_s := until_s - self.pose.stamp_s) > _ODOMETRY_S / 2:
+            self.pose = self.pose.after(min(due_s, 4 * _ODOMETRY_S))
             sent = replace(self.pose, stamp_s=self.odometry_stamp(self.pose.stamp_s))
             self.send("odom", outgoing.odometry(sent, "odom", "base_link"))

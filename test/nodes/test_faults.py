@@ -1,12 +1,15 @@
 """Every fault, put to the real nodes of `film_recovery`. `test_watchdog.py` times them on a simulated clock."""
 
 import itertools
+import subprocess
+import sys
 import time
 
+import psutil
 import pytest
 
 from fieldbot_core.causes import Cause
-from fieldbot_machine.ros import incoming
+from fieldbot_machine.ros import incoming, isolation
 from fieldbot_tools.bench.faults import FAULTS, fault_bench
 
 from support import PATIENT, settings
@@ -67,3 +70,20 @@ def test_a_restarted_gate_is_disengaged(bench):
     bench.bed.restart("gate")
     bench.bed.until(lambda: bench.bed.state == "disengaged: not engaged")
     assert not any(message.twist.linear.x for message in bench.bed.next("cmd_vel", 5))
+
+
+def test_the_gate_shares_no_memory_that_another_process_could_lock_and_stays_on_this_host(bench):
+    gate, navigation = (psutil.Process(bench.bed.processes[name].pid) for name in ("gate", "navigation"))
+    assert any("/dev/shm/fast" in each.path for each in navigation.memory_maps())
+    assert not [each.path for each in gate.memory_maps() if "/dev/shm/fast" in each.path]
+    assert {each.laddr.ip for each in gate.net_connections("udp")} <= {"127.0.0.1", "239.255.0.1"}
+
+
+def test_a_log_that_nobody_reads_does_not_block_the_gate():
+    script = f"from {isolation.__name__} import *; drop_unread_output(); import ctypes"
+    script += "; [ctypes.CDLL(None).write(2, bytes(4096), 4096) for _ in range(1000)]"
+    with subprocess.Popen([sys.executable, "-c", script], stderr=subprocess.PIPE) as process:
+        try:
+            assert process.wait(60) == 0
+        finally:
+            process.kill()
