@@ -15,6 +15,8 @@ class Cause(str, Enum):
     OBSTACLE = "obstacle"
     SHORT_VIEW = "short_view"
     NO_VIEW = "no_view"
+    NO_REAR_VIEW = "no_rear_view"
+    UNSEEN_GROUND = "unseen_ground"
     LANE_LOST = "lane_lost"
     NOT_LINED_UP = "not_lined_up"
     ROW_END = "row_end"

@@ -12,6 +12,8 @@ _SENTENCES = {
     Cause.OBSTACLE: "{article} {label} is in the {zone} zone",
     Cause.SHORT_VIEW: "no camera sees far enough ahead for more speed; tilt the front camera up",
     Cause.NO_VIEW: "no camera sees the ground ahead of the machine; check front.mount and vehicle.front_m",
+    Cause.NO_REAR_VIEW: "the machine reverses only under a rear camera with the job `people`",
+    Cause.UNSEEN_GROUND: "no people camera has seen the ground in the machine's way, on its {side}",
     Cause.LANE_LOST: "no lane in view",
     Cause.NOT_LINED_UP: "the machine is not lined up; bring it within {heading_deg:g}° of the rows' direction",
     Cause.ROW_END: "the row ends",

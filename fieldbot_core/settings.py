@@ -74,6 +74,11 @@ class VehicleSettings(Section):
     front_m: float | None = Field(
         default=None, ge=0, description="Its foremost point, ahead of the rear axle. Needed to engage."
     )
+    rear_m: float = Field(
+        default=1.0,
+        ge=0,
+        description="Its hindmost point, behind the rear axle. The tool and the implement also count.",
+    )
     width_m: float | None = Field(default=None, gt=0, description="With its implement. Needed to engage.")
 
     @property

@@ -82,7 +82,7 @@ class Lane:
 
 @dataclass(frozen=True)
 class Drive:
-    """A forward speed along an arc. Positive curvature turns left."""
+    """A speed along an arc, negative in reverse. Positive curvature steers left."""
 
     stamp_s: float
     speed_m_s: float = 0.0

@@ -75,6 +75,8 @@ class SafetyGate:
         if isinstance(request, Drive):
             self._accept(source, request.stamp_s, now_s)
             self._requests[source] = request
+            if source == NAVIGATION:
+                self._zones.steer(request, self._pose.speed_m_s)
         else:
             self.inputs[source].refuse(request)
             self.stop(request)
@@ -120,7 +122,7 @@ class SafetyGate:
         if self.permits(now_s):
             return None
         if (refusal := self._hindrance(now_s)) is None:
-            self._zones.clear_stop_zone(self._speed_m_s, now_s)
+            self._zones.clear_stop_zone(self._speed_m_s, now_s, self._pose)
             self.state, self.reason, self._last = State.ENGAGED, None, Drive(now_s)
         return refusal
 
@@ -151,10 +153,14 @@ class SafetyGate:
             self._last = Drive(now_s)
             return self._last
         slow = self._slowdown()
+        if slow and not slow.speed_m_s:
+            self.stop(slow.reason)
+            return self.command(now_s)
         self.state, self.reason = (State.SLOWED, slow.reason) if slow else (State.ENGAGED, None)
         if (request := self._requests.get(NAVIGATION)) is None:
             return Drive(now_s)
-        speed_m_s = min(self.working_m_s, request.speed_m_s, slow.speed_m_s if slow else math.inf)
+        speed_m_s = min(self.working_m_s, abs(request.speed_m_s), slow.speed_m_s if slow else math.inf)
+        speed_m_s = math.copysign(speed_m_s, request.speed_m_s)
         elapsed_s = min(max(now_s - self._last.stamp_s, 0), self._settings.gate.max_age_s)
         self._last = limited(
             Drive(now_s, speed_m_s, request.curvature_per_m), self._last, elapsed_s, self._settings.vehicle
@@ -162,9 +168,13 @@ class SafetyGate:
         return self._last
 
     @property
+    def _pose(self) -> Pose:
+        return self.poses.latest or Pose(self._now_s)
+
+    @property
     def _speed_m_s(self) -> float:
         """Odometry that wrongly reads zero must not shrink the zones."""
-        return max(abs(self.poses.latest.speed_m_s) if self.poses.latest else 0, self._last.speed_m_s)
+        return max(abs(self._pose.speed_m_s), abs(self._last.speed_m_s))
 
     def _hindrance(self, now_s: float) -> Reason | None:
         """What forbids motion now."""
@@ -182,12 +192,15 @@ class SafetyGate:
 
     def _slowdown(self) -> Slow | None:
         limits = [
-            Slow(request.speed_m_s, Reason(Cause.DENSE_FILM, source))
+            Slow(max(request.speed_m_s, 0), Reason(Cause.DENSE_FILM, source))
             for source, request in self._requests.items()
             if source != NAVIGATION and request.speed_m_s < self.working_m_s
         ]
         if for_obstacles := self._zones.slow(self._speed_m_s, self.working_m_s):
             limits.append(for_obstacles)
+        if request := self._requests.get(NAVIGATION):
+            unseen = self._zones.unseen(self._pose, min(self.working_m_s, abs(request.speed_m_s)))
+            limits += [unseen] if unseen else []
         return min(limits, key=lambda limit: limit.speed_m_s, default=None)
 
     def _accept(self, source: str, stamp_s: float, now_s: float) -> None:

@@ -16,7 +16,8 @@ def speed_to_stop_within(distance_m: float, braking_m_s2: float, delay_s: float)
 
 def limited(wanted: Drive, last: Drive, elapsed_s: float, vehicle: VehicleSettings) -> Drive:
     """The nearest command to `wanted` that can follow `last`. Slowing down is never held back."""
-    speed = max(0.0, min(wanted.speed_m_s, last.speed_m_s + vehicle.accel_m_s2 * elapsed_s))
+    step = vehicle.accel_m_s2 * elapsed_s
+    speed = min(max(wanted.speed_m_s, min(last.speed_m_s, 0) - step), max(last.speed_m_s, 0) + step)
     if vehicle.kind == "ackermann":
         angles = steering_angle(wanted, vehicle), steering_angle(last, vehicle)
         angle = _towards(*angles, vehicle.max_steer_rate_deg_s * elapsed_s, vehicle.max_steer_deg)

@@ -10,6 +10,7 @@ from fieldbot_core.camera import Camera
 from fieldbot_core.jobs import FIXED_CLASSES
 from fieldbot_core.settings import Settings
 from fieldbot_core.values import Boxes, Floats
+from fieldbot_nav.safety.sweep import Footprint
 
 _LABELS = dict(enumerate(FIXED_CLASSES["people"]))
 _EDGE = 0.02
@@ -47,7 +48,8 @@ def place(boxes: Boxes, camera: Camera, name: str, settings: Settings) -> Obstac
     """`name` is the camera's."""
     bonnet_share = settings.zones.bonnet_share if name == "front" else 0.0
     bottom = camera.lens.height * (1 - bonnet_share - _EDGE)
-    at_the_front = np.tile([settings.vehicle.body.front_m, 0.0], (6, 1))
+    body = Footprint.of(settings)
+    at_the_machine = np.tile([body.rear_x_m if camera.base_from_optical[0, 2] < -0.5 else body.front_x_m, 0.0], (6, 1))
     found = []
     for box, score, class_id in zip(boxes.corners, boxes.scores.tolist(), boxes.class_ids.tolist(), strict=True):
         if bonnet_share and box[1] >= bottom:
@@ -55,7 +57,7 @@ def place(boxes: Boxes, camera: Camera, name: str, settings: Settings) -> Obstac
         label = _LABELS.get(class_id, "obstacle")
         corners = _footing(box, label, camera, settings.zones.crop_height_m)
         placed = box[3] < bottom and np.isfinite(corners).all()
-        found.append(Obstacle(label, score, corners if placed else at_the_front))
+        found.append(Obstacle(label, score, corners if placed else at_the_machine))
     return Obstacles(boxes.stamp_s - settings.camera(name).delay_s, tuple(found), _view(camera, bottom))
 
 
@@ -93,6 +95,6 @@ def _view(camera: Camera, bottom: float) -> Floats:
     rays = rays[np.isfinite(rays[:, 0])]
     if not (rays[:, 2] < 0).any():
         return np.tile(camera.position[:2], (3, 1)).astype(np.float32)
-    height_m = camera.position[2]
-    ground = camera.position[:2] + rays[:, :2] * height_m / np.maximum(-rays[:, 2:], height_m / _HORIZON_M)
+    height_m, level = camera.position[2], np.linalg.norm(rays[:, :2], axis=1, keepdims=True)
+    ground = camera.position[:2] + rays[:, :2] * height_m / np.maximum(-rays[:, 2:], level * height_m / _HORIZON_M)
     return np.asarray(cv2.convexHull(ground.astype(np.float32)).reshape(-1, 2))

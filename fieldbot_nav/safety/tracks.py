@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import cv2
 import numpy as np
@@ -29,8 +29,8 @@ class Track:
     """The sum of its scores."""
     missed_s: float = 0.0
     """How long its place has been in view since its last box."""
-    extent: tuple[float, ...] = ()
-    """Least x and y, then greatest x and y, in `base_link` at the time of the newest picture."""
+    in_base: Floats = field(default_factory=lambda: np.empty((0, 2)))
+    """The six corners that count, in `base_link` at the time of the newest picture."""
 
 
 class ObstacleTracker:
@@ -58,8 +58,7 @@ class ObstacleTracker:
             if track.seen_s != self.stamp_s and _shows(obstacles.view, corners[2:4].mean(axis=0)):
                 track.missed_s += look_s
             # No nearer box will correct the range of someone who has vanished, so the worst is assumed.
-            corners = corners if self._has_vanished(track) else corners[:4]
-            track.extent = (*corners.min(axis=0).tolist(), *corners.max(axis=0).tolist())
+            corners = track.in_base = corners[[0, 1, 2, 3, -2, -1] if self._has_vanished(track) else [0, 1, 2, 3, 0, 1]]
             distance_m = float(np.linalg.norm(corners, axis=1).min())
             if track.seen_s == self.stamp_s or (distance_m < _KEPT_WITHIN_M and not self._is_refuted(track)):
                 distances_m[track] = distance_m

@@ -18,7 +18,7 @@ from fieldbot_core.settings import Mount
 from fieldbot_core.values import Boxes, Drive
 from fieldbot_nav.safety.gate import NAVIGATION, ODOMETRY, SafetyGate
 from fieldbot_nav.safety.inputs import Source
-from fieldbot_nav.safety.placement import place
+from fieldbot_nav.safety.placement import Obstacle, Obstacles, place
 from fieldbot_nav.safety.zones import Zones
 from fieldbot_sim.vehicle import Vehicle
 
@@ -257,3 +257,62 @@ def test_there_is_no_contact_with_anyone_who_was_detected_in_time(
     person = {"y_m": y_m, "height_m": height_m, "width_m": width_m, "hidden_m": hidden_m, "score": score}
     gap_m, first_m = approach(person, camera, speed_m_s, braking_m_s2, every, lost_m)
     assert gap_m > 0 or first_m < speed_m_s * 0.45 + speed_m_s**2 / (2 * braking_m_s2)
+
+
+def placed(x_m, y_m):
+    return Obstacles(
+        0, (Obstacle("person", 1, np.tile([x_m, y_m], (6, 1))),), place(NOBODY, SAMPLE, "front", settings()).view
+    )
+
+
+@pytest.mark.parametrize(
+    ("curvature", "x_m", "y_m", "stops"),
+    [(0, 4, 3.5, False), (0.28, 4, 3.5, True), (-0.28, 4, 3.5, False), (0.28, 5.5, -1, True), (-0.28, -2.5, 2.3, True)],
+    ids=["passed by", "inside the bend", "outside it", "straight ahead", "where the implement swings out"],
+)
+def test_the_stop_zone_follows_the_swept_path(curvature, x_m, y_m, stops):
+    zones = Zones(settings({"vehicle.rear_m": 2.5}))
+    zones.add("people", placed(x_m, y_m), Pose(0))
+    zones.steer(Drive(0, 1, curvature), 1)
+    assert (zones.stop(1, 0) is not None) == stops
+
+
+def drive_among(cameras, request, changes=None, person_m=None):
+    """Returns the gate and the true pose, once it stands or after 12 s. `request` takes the distance driven."""
+    chosen = settings({"sim.slip": 0} | (changes or {}))
+    gate = SafetyGate(chosen, [Source(NAVIGATION), Source(ODOMETRY), *map(Source, cameras)])
+    vehicle, driven_m = Vehicle(Pose(0), chosen), 0.0
+    for step in range(240):
+        pose = vehicle.pose
+        gate.add_pose(pose, pose.stamp_s)
+        gate.add_request(NAVIGATION, Drive(pose.stamp_s, *request(driven_m)), pose.stamp_s)
+        for name, camera in cameras.items() if step % 2 == 0 else ():
+            boxes = standing(person_m - pose.x_m, camera=camera) if person_m and camera is REAR else NOBODY
+            gate.add_obstacles(name, place(replace(boxes, stamp_s=pose.stamp_s), camera, "front", chosen), pose.stamp_s)
+        if step == 0 and (refusal := gate.engage(0)):
+            return refusal, pose
+        vehicle.step(gate.command(pose.stamp_s), 0.05)
+        driven_m += abs(vehicle.pose.speed_m_s) * 0.05
+    return gate.reason, vehicle.pose
+
+
+def test_it_reverses_only_under_a_rear_camera_and_stops_for_someone_behind():
+    assert drive_among({"people": SAMPLE}, lambda _: (-1, 0))[0].cause is Cause.NO_REAR_VIEW
+    assert drive_among({}, lambda _: (-1, 0))[0].cause is Cause.NO_REAR_VIEW
+    reason, pose = drive_among({"people": SAMPLE, "rear": REAR}, lambda _: (-1, 0))
+    assert (reason, pose.x_m < -10) == (None, True)
+    reason, pose = drive_among({"people": SAMPLE, "rear": REAR}, lambda _: (-1, 0), person_m=-11)
+    assert (reason.cause, -8.5 < pose.x_m < -1) == (Cause.OBSTACLE, True)
+
+
+def test_it_does_not_turn_into_ground_that_no_camera_has_seen():
+    reason, pose = drive_among({"people": SAMPLE}, lambda _: (1, 0.28))
+    assert (reason.cause, pose.speed_m_s, pose.yaw_rad < 1) == (Cause.UNSEEN_GROUND, 0, True)
+    left = Camera(LENS, mount_matrix(Mount(x_m=1, height_m=2.2, pitch_deg=30, yaw_deg=65)))
+    reason, pose = drive_among({"people": SAMPLE, "left": left}, lambda _: (1, 0.28))
+    assert (reason, pose.yaw_rad > 3) == (None, True)
+
+
+def test_ground_that_was_seen_from_further_back_counts_for_a_wide_implement_and_a_bend():
+    assert drive_among({"people": SAMPLE}, lambda _: (1, 0), {"vehicle.width_m": 6})[0] is None
+    assert drive_among({"people": SAMPLE}, lambda driven_m: (1, 0.2 * (driven_m > 7)))[0] is None
