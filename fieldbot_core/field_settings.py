@@ -40,3 +40,6 @@ class SteeringSettings(Section):
 
 class FieldSettings(Section):
     name: str | None = Field(default=None, description="Work on this field's file, across starts and days.")
+    boundary: str | None = Field(
+        default=None, description="A GeoJSON, KML or shapefile of the ground that the machine may use. Needs GNSS."
+    )
