@@ -36,6 +36,16 @@ _SENTENCES = {
     Cause.CAMERA_COVERED: "the {source} camera shows nothing; is it covered?",
     Cause.CAMERA_FROZEN: "the {source} camera is frozen on one picture",
     Cause.CAMERA_RESIZED: "the {source} camera changed its size from {old[0]}x{old[1]} to {new[0]}x{new[1]}",
+    Cause.CAMERA_DIRTY: "the {source} camera is blind at the {part} of its picture; clean its lens",
+    Cause.CAMERA_GLARE: "glare blinds the {source} camera; shade its lens",
+    Cause.CAMERA_DUST: "the {source} camera's picture is pale; wait for the dust to settle, or clean its lens",
+    Cause.CAMERA_MIRRORED: "the {source} camera's picture turns against the odometry; is it mirrored?",
+    Cause.CAMERA_MOVED: "the {source} camera's {axis} is {degrees}° off its setting; has it been knocked?",
+    Cause.GROUND_MOTION: "the ground in the {source} camera's picture does not move as odometry says; "
+    "check whether the camera is upside down, and check its mount and the odometry",
+    Cause.GROUND_SPEED: "the ground in the {source} camera's picture moves {share} times as fast as odometry says; "
+    "check the camera's height, and whether the wheels spin",
+    Cause.NO_GROUND: "by its mount, the {source} camera sees no ground near the machine",
     Cause.SETUP: "{error}",
     Cause.VEHICLE_UNKNOWN: "the stop zone needs the machine's own measurements; set {settings}",
     Cause.TOOL_COMMAND: "{source} sent a {command} command outside the tool's limits ({limit})",

@@ -1,5 +1,7 @@
 """Puts a camera together from whatever describes it: settings first, then `camera_info` and tf2."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from fieldbot_core.calibration import read_calibration
@@ -42,6 +44,12 @@ class Rig:
         if known is None or known.lens != lens or not np.abs(known.base_from_optical - mount).max() < 1e-6:
             known = self._camera = Camera(lens, mount)
         return known
+
+    def camera_in(self, size: tuple[int, int], frame: str, base_from: Callable[[str], Floats | None]) -> Camera:
+        """The same, with the mount looked up for the picture's frame unless the settings give it."""
+        if self.needs_transform:
+            self.reported_mount, self.reported_frame = base_from(frame), frame
+        return self.camera(size)
 
     def lens(self, size: tuple[int, int]) -> Lens:
         name, settings = self.name, self._settings

@@ -17,6 +17,7 @@ from fieldbot_core.pickup_settings import GantrySettings, PickupSettings, Suctio
 from fieldbot_core.position_settings import GnssSettings
 from fieldbot_core.schema import Section, Topic
 from fieldbot_core.sim_settings import SimSettings
+from fieldbot_core.view_settings import ViewSettings
 from fieldbot_core.watch_settings import LineSettings, SiteSettings
 
 
@@ -47,6 +48,9 @@ class CameraSettings(Section):
 
 class FurtherCameraSettings(CameraSettings):
     job: Literal["people", "film"] = Field(description="`people` stops the machine; `film` feeds the film map.")
+    bonnet_share: float = Field(
+        default=0.0, ge=0, le=0.8, description="The share of its picture, at the bottom, that shows the machine."
+    )
 
 
 class Body(NamedTuple):
@@ -163,6 +167,7 @@ class Settings(Section):
     vehicle: VehicleSettings = VehicleSettings()
     gate: GateSettings = GateSettings()
     people: PeopleSettings = PeopleSettings()
+    view: ViewSettings = ViewSettings()
     zones: ZoneSettings = ZoneSettings()
     film: FilmSettings = FilmSettings()
     pickup: PickupSettings = PickupSettings()
@@ -194,3 +199,8 @@ class Settings(Section):
         if name not in cameras:
             raise InputError(f"there is no camera {name}; choose from {', '.join(cameras)}, or set cameras.{name}.job")
         return cameras[name]
+
+    def bonnet_share(self, camera: str) -> float:
+        if camera in self.cameras:
+            return self.cameras[camera].bonnet_share
+        return self.zones.bonnet_share if camera == "front" else 0.0

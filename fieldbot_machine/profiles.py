@@ -6,7 +6,7 @@ from functools import partial
 
 from fieldbot_core.config import changed
 from fieldbot_core.errors import InputError
-from fieldbot_core.jobs import DRIVING, WATCHING, Job, of_kind, profile_jobs
+from fieldbot_core.jobs import DRIVING, WATCHING, Job, cameras_of, of_kind, profile_jobs
 from fieldbot_core.settings import Settings
 from fieldbot_machine import topics
 from fieldbot_machine.graph import Input, Timer, Wiring
@@ -15,9 +15,10 @@ from fieldbot_machine.stages.navigation import NavigationStage
 from fieldbot_machine.stages.pickup import PickupStage
 from fieldbot_machine.stages.pictures import CameraStage, DetectorStage, SegmenterStage
 from fieldbot_machine.stages.placing import PlacingStage
+from fieldbot_machine.stages.view import ViewStage
 from fieldbot_machine.stages.watching import LineStage, SiteStage, WatchingStage
 from fieldbot_nav.pickup.tool import TICK_S
-from fieldbot_nav.safety.gate import NAVIGATION, PICKUP
+from fieldbot_nav.safety.gate import NAVIGATION, PICKUP, VIEW
 
 GATE = "gate"
 _MARKERS_EVERY_S = 0.25
@@ -33,6 +34,14 @@ def driving(jobs: Sequence[Job], settings: Settings) -> Iterator[Wiring]:
     """`tractor`, and with film among its jobs `film_recovery`."""
     yield from (_model(job, settings) for job in jobs)
     to_gate, from_gate = [Input(topics.fault(job), GateStage.add_fault, job) for job in jobs], []
+
+    if settings.view.enabled:
+        inputs = [Input(topics.ODOM, ViewStage.add_pose, needed=True)]
+        for camera in cameras_of(jobs):
+            inputs.append(Input(topics.camera_info(camera), ViewStage.add_lens, camera))
+            inputs += _pictures(camera, settings, ViewStage, camera)
+        yield Wiring(VIEW, partial(ViewStage, jobs), inputs, [*topics.requests(VIEW), topics.VIEWS])
+        to_gate += [Input(topic, GateStage.add_request, VIEW) for topic in topics.requests(VIEW)]
 
     for road in of_kind(jobs, "road"):
         inputs = [
@@ -98,7 +107,7 @@ def check_topic_names(settings: Settings) -> None:
     if not settings.topics:
         return
     whole = changed(changed(settings, "steering", enabled=True), "people", enabled=True)
-    whole = changed(whole, "vehicle", kind="ackermann")
+    whole = changed(changed(whole, "vehicle", kind="ackermann"), "view", enabled=True)
     known = {"diagnostics"} | {
         topic.name
         for profile in (*DRIVING, *WATCHING)
@@ -118,16 +127,19 @@ def _model(job: Job, settings: Settings) -> Wiring:
     return Wiring(job.node, partial(DetectorStage, job), _pictures(job.camera, settings), outputs)
 
 
-def _pictures(camera: str, settings: Settings) -> list[Input]:
-    inputs = [Input(topics.pictures(camera), CameraStage.add_picture, needed=True)]
+def _pictures(
+    camera: str, settings: Settings, stage: type[CameraStage | ViewStage] = CameraStage, source: str | None = None
+) -> list[Input]:
+    inputs = [Input(topics.pictures(camera), stage.add_picture, source, needed=True)]
     if settings.camera(camera).topic is None:
-        inputs.append(Input(topics.compressed_pictures(camera), CameraStage.add_copy))
+        inputs.append(Input(topics.compressed_pictures(camera), stage.add_copy, source))
     return inputs
 
 
 def _geometry(jobs: Sequence[Job]) -> list[Input]:
     sizes = [Input(topics.picture_size(job), PlacingStage.add_size, job) for job in jobs]
-    return sizes + [Input(topics.camera_info(job.camera), PlacingStage.add_lens, job) for job in jobs]
+    lenses = [Input(topics.camera_info(job.camera), PlacingStage.add_lens, job) for job in jobs]
+    return [*sizes, *lenses, Input(topics.VIEWS, PlacingStage.add_view)]
 
 
 def _views(jobs: Sequence[Job], settings: Settings) -> list[Input]:

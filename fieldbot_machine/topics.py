@@ -5,6 +5,7 @@ from fieldbot_core.jobs import Job
 from fieldbot_core.lens import Lens
 from fieldbot_core.poses import Pose
 from fieldbot_core.values import Adjustment, Boxes, Drive, Fix, Mask, PickTarget, Trajectory, Valves
+from fieldbot_core.view import View
 from fieldbot_machine.graph import Topic
 from fieldbot_machine.values import Annotated, Capture, Classes, Event, NearbyScraps, PictureSize
 from fieldbot_nav.lanes.navigator import Guidance
@@ -13,6 +14,7 @@ from fieldbot_nav.safety.gate import Status
 ODOM, FIX = Topic("odom", Pose), Topic("fix", Fix)
 MASK = Topic("road/mask", Mask)
 OFFSET, PATH, GUIDANCE = (Topic(name, Guidance) for name in ("road/offset", "road/path", "navigation/guidance"))
+VIEWS = Topic("view/cameras", View)
 FILM_MAP = Topic("film/map", NearbyScraps)
 SUCCEEDED, FAILED = Topic("pick/succeeded", PickTarget), Topic("pick/failed", PickTarget)
 CMD_VEL, ACKERMANN = Topic("cmd_vel", Drive), Topic("ackermann_cmd", Drive)

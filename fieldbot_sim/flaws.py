@@ -9,6 +9,7 @@ from fieldbot_core.camera import Camera
 from fieldbot_core.poses import Pose
 from fieldbot_core.sim_settings import SimSettings
 from fieldbot_core.values import Pixels
+from fieldbot_sim.veils import Veils
 
 _BUMPS_M = np.array([0.37, 0.9, 2.3])
 _NOISE = 3
@@ -32,7 +33,7 @@ class Flaws:
         self._matrix = np.array([[lens.fx, 0, lens.cx], [0, lens.fy, lens.cy], [0, 0, 1]])
         self._grain = self._rng.integers(-_NOISE, _NOISE + 1, (2 * lens.height, lens.width, 3), np.int8)
 
-    def __call__(self, pixels: Pixels, pose: Pose) -> Pixels:
+    def __call__(self, pixels: Pixels, pose: Pose, veils: Veils | None = None) -> Pixels:
         sim, lens, speed = self._sim, self._camera.lens, abs(pose.speed_m_s)
         waves = np.sin(math.tau * pose.x_m / _BUMPS_M + self._phases).sum(axis=1) * math.sqrt(2 / len(_BUMPS_M))
         roll, pitch = waves * math.radians(sim.shake_deg) * math.sqrt(speed)
@@ -44,5 +45,6 @@ class Flaws:
         x, y = np.diff(self._camera.to_pixels(ground + np.array([[0, 0], [speed * sim.exposure_s, 0]])), axis=0)[0]
         if math.hypot(x, y) > 1:
             pixels = motion_blur(pixels, math.hypot(x, y), math.atan2(y, x))
-        start = int(self._rng.integers(lens.height))
-        return cv2.add(pixels, self._grain[start : start + lens.height], dtype=cv2.CV_8U)
+        pixels = veils(pixels) if veils else pixels
+        start = int(self._rng.integers(len(pixels)))
+        return cv2.add(pixels, self._grain[start : start + len(pixels)], dtype=cv2.CV_8U)

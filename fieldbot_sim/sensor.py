@@ -2,7 +2,10 @@
 
 from functools import partial
 
-from fieldbot_core.camera import Camera
+import numpy as np
+
+from fieldbot_core.camera import Camera, mount_from_matrix, mount_matrix
+from fieldbot_core.flaw_settings import FlawSettings
 from fieldbot_core.poses import Pose
 from fieldbot_core.settings import Settings
 from fieldbot_core.values import Picture, Pixels
@@ -12,6 +15,7 @@ from fieldbot_sim.flaws import Flaws
 from fieldbot_sim.litter import Litter
 from fieldbot_sim.looks import Look
 from fieldbot_sim.renderer import Renderer
+from fieldbot_sim.veils import Veils
 
 
 class Sensor:
@@ -19,14 +23,32 @@ class Sensor:
         self, name: str, camera: Camera, settings: Settings, layout: Layout, look: Look, soil: Pixels | None
     ) -> None:
         """`camera` is the one that the settings describe."""
-        self._camera, self._delay_s = camera, settings.camera(name).delay_s
-        self.renderer = Renderer(camera, layout, look, settings.sim.seed, soil)
-        self._flaws = Flaws(camera, settings.sim)
+        sim = settings.sim
+        settings.camera(sim.flaw.camera)
+        self._flaw = flaw = sim.flaw if sim.flaw.camera == name else FlawSettings()
+        self._camera, self._late_s = _true_camera(camera, flaw), settings.camera(name).delay_s - flaw.early_s
+        self.renderer = Renderer(self._camera, layout, look, sim.seed, soil)
+        is_veiled = flaw.mud_share or flaw.glare_share or flaw.shadow_share or flaw.dust
+        self._veils = Veils(flaw, camera.lens.size, sim.seed) if is_veiled else None
+        self._flaws = Flaws(self._camera, sim)
 
     def capture(self, truth: Pose, litter: Litter, bystander: Bystander | None) -> Picture:
-        on_soil = partial(litter.draw, camera=self._camera, pose=truth)
+        on_soil, flaw = partial(litter.draw, camera=self._camera, pose=truth), self._flaw
         upright = None
         if bystander:
             upright = bystander.position[0], partial(bystander.draw, camera=self._camera, pose=truth)
-        pixels = self._flaws(self.renderer.render(truth, on_soil, upright), truth)
-        return Picture(truth.stamp_s + self._delay_s, pixels)
+        veils = self._veils if truth.x_m >= flaw.from_m else None
+        pixels = self._flaws(self.renderer.render(truth, on_soil, upright), truth, veils)
+        pixels = pixels[::-1, ::-1] if flaw.upside_down else pixels
+        pixels = pixels[:, ::-1] if flaw.mirrored else pixels
+        return Picture(truth.stamp_s + self._late_s, np.ascontiguousarray(pixels))
+
+
+def _true_camera(camera: Camera, flaw: FlawSettings) -> Camera:
+    errors = flaw.model_dump(include={"roll_deg", "pitch_deg", "yaw_deg", "height_m"})
+    if not any(errors.values()):
+        return camera
+    mount = mount_from_matrix(camera.base_from_optical)
+    return Camera(
+        camera.lens, mount_matrix(mount.model_copy(update={key: getattr(mount, key) + errors[key] for key in errors}))
+    )

@@ -164,6 +164,7 @@ _FORMS = {
     **dict.fromkeys(("drive", "cmd_vel"), _DRIVE),
     "ackermann_cmd": Form("ackermann_msgs/msg/AckermannDriveStamped", _ackermann),
     **dict.fromkeys(("halt", "fault"), _json(described, json_forms.reason)),
+    "cameras": _json(asdict, json_forms.view),
     "engaged": _FLAG,
     **dict.fromkeys(("estop", "override"), replace(_FLAG, delivery="switch")),
     "state": Form(STRING, lambda status, _: {"data": state_text(status)}, delivery="latched"),

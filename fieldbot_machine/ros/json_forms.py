@@ -8,6 +8,7 @@ import numpy as np
 from fieldbot_core.causes import Cause, Reason
 from fieldbot_core.explanations import described
 from fieldbot_core.values import Drive, Lane
+from fieldbot_core.view import Correction, Slip, View
 from fieldbot_machine.ros.outgoing import Fields
 from fieldbot_nav.lanes.navigator import Guidance
 from fieldbot_nav.safety.gate import State, Status
@@ -40,3 +41,7 @@ def guidance(tree: Any) -> Guidance:
         tree["measured"],
         reason(request) if "cause" in request else Drive(**request),
     )
+
+
+def view(tree: Any) -> View:
+    return View(**tree | {"correction": Correction(**tree["correction"]), "slip": Slip(**tree["slip"])})

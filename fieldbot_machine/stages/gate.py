@@ -2,16 +2,18 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 from fieldbot_core.causes import Cause, Reason
 from fieldbot_core.errors import InputError
 from fieldbot_core.explanations import explain
 from fieldbot_core.jobs import Job, cameras_of, of_kind
 from fieldbot_core.poses import Pose
+from fieldbot_core.settings import Settings
 from fieldbot_core.values import Adjustment, Boxes, Drive, ToolCommand
 from fieldbot_machine.graph import Answer, Outputs, Surroundings
 from fieldbot_machine.stages.placing import PlacingStage
-from fieldbot_nav.safety.gate import NAVIGATION, NOT_ENGAGED, ODOMETRY, PICKUP, SafetyGate, State, Status
+from fieldbot_nav.safety.gate import NAVIGATION, NOT_ENGAGED, ODOMETRY, PICKUP, VIEW, SafetyGate, State, Status
 from fieldbot_nav.safety.inputs import Source
 from fieldbot_nav.safety.placement import place
 from fieldbot_nav.safety.tool_gate import ToolGate
@@ -24,21 +26,22 @@ def state_text(status: Status) -> str:
     return f"{status.state.value}: {explain(status.reason)}" if status.reason else status.state.value
 
 
-def _sources(jobs: Sequence[Job]) -> list[Source]:
+def _sources(jobs: Sequence[Job], settings: Settings) -> list[Source]:
     planners = [
         Source(name, tuple(cameras_of(own)), (*(job.node for job in own), name))
         for name, kind in ((NAVIGATION, "road"), (PICKUP, "film"))
         if (own := of_kind(jobs, kind))
     ]
     lookouts = [Source(job.name, (job.camera,), (job.node,)) for job in of_kind(jobs, "people")]
-    return [*planners, *lookouts, Source(ODOMETRY, topics=("odom",))]
+    checks = [Source(VIEW, tuple(cameras_of(jobs)), (VIEW,))] if settings.view.enabled else []
+    return [*planners, *lookouts, *checks, Source(ODOMETRY, topics=("odom",))]
 
 
 class GateStage(PlacingStage):
     def __init__(self, jobs: Sequence[Job], around: Surroundings) -> None:
         super().__init__(of_kind(jobs, "people"), around)
         self._settings = around.settings
-        self._gate = SafetyGate(self._settings, _sources(jobs))
+        self._gate = SafetyGate(self._settings, _sources(jobs, self._settings))
         self._tool = ToolGate(self._settings, self._gate) if of_kind(jobs, "film") else None
         self._status: Status | None = None
         self._sent_s = -math.inf
@@ -52,9 +55,9 @@ class GateStage(PlacingStage):
         return self._tool.request(command, now_s) if self._tool else ()
 
     def add_boxes(self, job: Job, boxes: Boxes, now_s: float) -> None:
-        self._gate.add_obstacles(
-            job.name, place(boxes, self._camera(job, boxes.frame), job.camera, self._settings), now_s
-        )
+        camera, captured_s = self._camera(job, boxes.frame), self._captured_s(job.camera, boxes.stamp_s)
+        obstacles = place(replace(boxes, stamp_s=captured_s), camera, job.camera, self._settings)
+        self._gate.add_obstacles(job.name, obstacles, now_s, boxes.stamp_s)
 
     def add_fault(self, job: Job, reason: Reason, now_s: float) -> None:
         self._gate.add_fault(job.name, reason, now_s)

@@ -1,12 +1,14 @@
-"""What the stages share that turn pixels into metres: the pictures' size, the calibration and the mount."""
+"""What the stages share that turn pixels into metres: each camera, as the view check has corrected it."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 from fieldbot_core.camera import Camera
 from fieldbot_core.errors import InputError
 from fieldbot_core.jobs import Job
 from fieldbot_core.lens import Lens
 from fieldbot_core.rig import Rig
+from fieldbot_core.view import Correction, View
 from fieldbot_machine.graph import Stage, Surroundings
 from fieldbot_machine.values import PictureSize
 
@@ -20,6 +22,11 @@ class PlacingStage(Stage):
     def __init__(self, jobs: Sequence[Job], around: Surroundings) -> None:
         self._around, self._sizes = around, Sizes()
         self._rigs = {job: Rig(job.camera, around.settings.camera(job.camera)) for job in jobs}
+        self._views: dict[str, View] = {}
+        self._corrected = lru_cache(maxsize=len(jobs))(Correction.applied_to)
+
+    def add_view(self, view: View, now_s: float) -> None:
+        self._views[view.camera] = view
 
     def add_size(self, job: Job, picture: PictureSize, now_s: float) -> None:
         self._sizes[job] = picture.size
@@ -29,7 +36,14 @@ class PlacingStage(Stage):
 
     def _camera(self, job: Job, frame: str) -> Camera:
         """The camera of the job's newest picture, whose header names `frame`."""
-        rig, size = self._rigs[job], self._sizes[job]
-        if rig.needs_transform:
-            rig.reported_mount, rig.reported_frame = self._around.base_from(frame), frame
-        return rig.camera(size)
+        camera = self._rigs[job].camera_in(self._sizes[job], frame, self._around.base_from)
+        return self._corrected(self._view(job.camera).correction, camera)
+
+    def _captured_s(self, camera: str, stamp_s: float) -> float:
+        return stamp_s - self._around.settings.camera(camera).delay_s - self._view(camera).correction.delay_s
+
+    def _view(self, camera: str) -> View:
+        return self._views.get(camera) or View(0.0, camera, clear=not self._around.settings.view.enabled)
+
+    def _sees(self, camera: str) -> bool:
+        return self._view(camera).clear

@@ -16,7 +16,7 @@ from fieldbot_nav.safety.limits import limited
 from fieldbot_nav.safety.placement import Obstacles
 from fieldbot_nav.safety.zones import Slow, Zones
 
-NAVIGATION, PICKUP, ODOMETRY, ESTOP = "navigation", "pickup", "odometry", "estop"
+NAVIGATION, PICKUP, VIEW, ODOMETRY, ESTOP = "navigation", "pickup", "view", "odometry", "estop"
 NOT_ENGAGED = Reason(Cause.NOT_ENGAGED)
 _PRESSED, _TAKEN_OVER = Reason(Cause.EMERGENCY_STOP), Reason(Cause.OVERRIDE)
 
@@ -54,7 +54,7 @@ class SafetyGate:
         # Odometry is checked first, because other inputs fail with it.
         ordered = sorted(sources, key=lambda source: source.name != ODOMETRY)
         self.inputs = {source.name: Watchdog(source, settings.gate) for source in ordered}
-        self._unmeasured = settings.vehicle.unmeasured if set(self.inputs) - {PICKUP, ODOMETRY, ESTOP} else []
+        self._unmeasured = settings.vehicle.unmeasured if set(self.inputs) - {PICKUP, VIEW, ODOMETRY, ESTOP} else []
         self.state = State.DISENGAGED
         self.reason: Reason | None = NOT_ENGAGED
         self.poses, self._zones = PoseHistory(), Zones(settings)
@@ -94,8 +94,9 @@ class SafetyGate:
             self._zones.carry_over(last, pose)
         self._accept(ODOMETRY, (self.poses.latest or pose).stamp_s, now_s)
 
-    def add_obstacles(self, source: str, obstacles: Obstacles, now_s: float) -> None:
-        self._accept(source, obstacles.stamp_s, now_s)
+    def add_obstacles(self, source: str, obstacles: Obstacles, now_s: float, stamp_s: float | None = None) -> None:
+        """`stamp_s` is the picture's own, where the time of capture differs from it."""
+        self._accept(source, obstacles.stamp_s if stamp_s is None else stamp_s, now_s)
         newest = self.poses.latest or Pose(obstacles.stamp_s)
         apart_s = min(max(obstacles.stamp_s - newest.stamp_s, -MAX_GAP_S), 0)
         self._zones.add(source, obstacles, self.poses.at(obstacles.stamp_s) or newest.after(apart_s))

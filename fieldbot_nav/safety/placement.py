@@ -45,8 +45,8 @@ class Obstacles:
 
 
 def place(boxes: Boxes, camera: Camera, name: str, settings: Settings) -> Obstacles:
-    """`name` is the camera's."""
-    bonnet_share = settings.zones.bonnet_share if name == "front" else 0.0
+    """`name` is the camera's, and the boxes carry the time of capture."""
+    bonnet_share = settings.bonnet_share(name)
     bottom = camera.lens.height * (1 - bonnet_share - _EDGE)
     body = Footprint.of(settings)
     at_the_machine = np.tile([body.rear_x_m if camera.base_from_optical[0, 2] < -0.5 else body.front_x_m, 0.0], (6, 1))
@@ -58,7 +58,7 @@ def place(boxes: Boxes, camera: Camera, name: str, settings: Settings) -> Obstac
         corners = _footing(box, label, camera, settings.zones.crop_height_m)
         placed = box[3] < bottom and np.isfinite(corners).all()
         found.append(Obstacle(label, score, corners if placed else at_the_machine))
-    return Obstacles(boxes.stamp_s - settings.camera(name).delay_s, tuple(found), _view(camera, bottom))
+    return Obstacles(boxes.stamp_s, tuple(found), _view(camera, bottom))
 
 
 def _footing(box: Floats, label: str, camera: Camera, crop_height_m: float) -> Floats:

@@ -1,0 +1,109 @@
+"""Pictures and odometry in; each camera's view, and a request to the gate, out."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+from functools import partial
+
+import numpy as np
+
+from fieldbot_core.causes import Reason
+from fieldbot_core.errors import InputError
+from fieldbot_core.explanations import explain
+from fieldbot_core.field_settings import TOP_SPEED_M_S
+from fieldbot_core.jobs import Job, cameras_of, of_kind
+from fieldbot_core.lens import Lens
+from fieldbot_core.poses import Pose, PoseHistory
+from fieldbot_core.rig import Rig
+from fieldbot_core.stamps import is_straggler
+from fieldbot_core.values import Drive, Flags, Floats
+from fieldbot_core.view import Slip, View
+from fieldbot_machine.graph import Outputs, Stage, Surroundings
+from fieldbot_machine.stages.spare_copies import SpareCopies
+from fieldbot_machine.values import Capture
+from fieldbot_nav.pickup.planner import make_tool
+from fieldbot_nav.safety.sweep import Footprint
+from fieldbot_nav.safety.zones import SLOW_ZONE, Zones
+from fieldbot_perception.view import blame
+from fieldbot_perception.view.check import ViewCheck
+
+_GRACE_S = 0.2
+"""When one camera falls silent, the input that depends on it alone names it first."""
+
+
+class ViewStage(Stage):
+    """All cameras share one stage, since what they all see alike tells the wheels' slip from a camera's error."""
+
+    def __init__(self, jobs: Sequence[Job], around: Surroundings) -> None:
+        self._around, self._settings, self._poses = around, around.settings, PoseHistory()
+        self._rigs = {name: Rig(name, self._settings.camera(name)) for name in cameras_of(jobs)}
+        self._film_cameras = cameras_of(of_kind(jobs, "film"))
+        self._copies = {name: SpareCopies() for name in self._rigs}
+        self._checks: dict[str, ViewCheck] = {}
+        self._views: dict[str, View] = {}
+        self._faults: dict[str, Reason | None] = {}
+        self._stamps_s: dict[str, float] = {}
+
+    def add_pose(self, pose: Pose, now_s: float) -> None:
+        self._poses.add(pose)
+
+    def add_lens(self, name: str, lens: Lens | InputError, now_s: float) -> None:
+        self._rigs[name].reported_lens = lens
+
+    def add_picture(self, name: str, capture: Capture, now_s: float) -> Outputs:
+        self._copies[name].note_raw()
+        return self._take(name, capture)
+
+    def add_copy(self, name: str, capture: Capture, now_s: float) -> Outputs:
+        return self._take(name, capture) if self._copies[name].is_needed() else ()
+
+    def refuse(self, source: str, error: InputError, now_s: float) -> Outputs:
+        return [error.reason(source)]
+
+    def report(self, now_s: float) -> dict[str, object]:
+        return {
+            f"{name} {key}": value
+            for name, view in self._views.items()
+            for key, value in ({"clear": view.clear} | asdict(view.correction)).items()
+        }
+
+    def _take(self, name: str, capture: Capture) -> Outputs:
+        if is_straggler(capture.stamp_s, self._stamps_s.get(name)):
+            return
+        self._stamps_s[name] = capture.stamp_s
+        captured_s = capture.stamp_s - self._settings.camera(name).delay_s
+        if name not in self._checks or self._checks[name].is_due(captured_s):
+            picture = capture.read()
+            check = self._check(name, picture.size, capture.frame)
+            check.add(replace(picture, stamp_s=captured_s))
+            if check.has_looked:
+                self._judge(name, check, capture.stamp_s)
+                yield self._views[name]
+        fault = next(filter(None, self._faults.values()), None)
+        self.warning = explain(fault) if fault else None
+        if fault or len(self._views) == len(self._rigs):
+            stamps_s = self._stamps_s.values()
+            yield fault or Drive(min(max(stamps_s), min(stamps_s) + _GRACE_S), TOP_SPEED_M_S)
+
+    def _check(self, name: str, size: tuple[int, int], frame: str) -> ViewCheck:
+        """It starts afresh for a new calibration or mount."""
+        camera = self._rigs[name].camera_in(size, frame, self._around.base_from)
+        if name not in self._checks or self._checks[name].camera is not camera:
+            needs, bonnet_share = partial(self._needs, name), self._settings.bonnet_share(name)
+            self._checks[name] = ViewCheck(name, camera, self._poses, needs, bonnet_share)
+        return self._checks[name]
+
+    def _needs(self, name: str, ground: Floats) -> Flags:
+        """The tool's width, or the slow zone in any direction."""
+        settings = self._settings
+        if name in self._film_cameras:
+            tool = make_tool(settings)
+            return np.asarray((ground[:, 1] > tool.right_m) & (ground[:, 1] < tool.left_m))
+        reach_m = SLOW_ZONE * Zones(settings).stop_distance_m(settings.steering.speed_m_s, settings.gate.max_age_s)
+        return Footprint.of(settings).grown(reach_m, reach_m, reach_m).touches(ground[:, None])
+
+    def _judge(self, name: str, check: ViewCheck, stamp_s: float) -> None:
+        slip = blame.shared_slip([each.mount for each in self._checks.values()])
+        maps, settings = name in self._film_cameras, self._settings.view
+        self._faults[name] = blame.beyond_correction(name, check.mount, slip, maps, settings) or check.blindness
+        correction = blame.correction(check.mount, check.camera, slip, maps, settings)
+        self._views[name] = View(stamp_s, name, check.is_clear and not self._faults[name], correction, slip or Slip())
