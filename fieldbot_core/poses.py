@@ -29,6 +29,9 @@ class Pose:
     yaw_rad: float = 0.0
     speed_m_s: float = 0.0
     yaw_rate_rad_s: float = 0.0
+    roll_rad: float = 0.0
+    pitch_rad: float = 0.0
+    """Both are zero in odometry that keeps to the plane. Points are placed without them."""
 
     def to_odom(self, points: Floats) -> Floats:
         return np.asarray(points @ self._odom_from_base.T + (self.x_m, self.y_m))
@@ -42,7 +45,8 @@ class Pose:
         chord = self.speed_m_s * duration_s * float(np.sinc(turn / math.tau))
         direction = self.yaw_rad + turn / 2
         x_m, y_m = self.x_m + chord * math.cos(direction), self.y_m + chord * math.sin(direction)
-        return Pose(self.stamp_s + duration_s, x_m, y_m, self.yaw_rad + turn, self.speed_m_s, self.yaw_rate_rad_s)
+        unchanged = self.speed_m_s, self.yaw_rate_rad_s, self.roll_rad, self.pitch_rad
+        return Pose(self.stamp_s + duration_s, x_m, y_m, self.yaw_rad + turn, *unchanged)
 
     @property
     def _odom_from_base(self) -> Floats:

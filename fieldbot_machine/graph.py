@@ -94,6 +94,8 @@ class Wiring:
     outputs: Sequence[Topic]
     timers: Sequence[Timer] = ()
     services: Sequence[Input] = ()
+    beside: str | None = None
+    """A light stage may run in the node of the one with this name. It then has no timers or services."""
 
     def routed(self, values: Outputs) -> Iterator[tuple[Topic, Any]]:
         return ((topic, value) for value in values for topic in self.outputs if isinstance(value, topic.carries))

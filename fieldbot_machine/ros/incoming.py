@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -11,8 +12,13 @@ from fieldbot_core.calibration import lens_from_matrix
 from fieldbot_core.errors import InputError, SetupError
 from fieldbot_core.lens import Lens
 from fieldbot_core.poses import Pose
+from fieldbot_core.position import MapLink, Tilt
 from fieldbot_core.values import Boxes, Drive, Fix, Floats, PickTarget, Trajectory, Valves
 from fieldbot_machine.ros.outgoing import BOX_COLUMNS, GANTRY_JOINTS, Stamp
+
+_APPROXIMATED = 1
+_UNSTATED_M, _LEAST_APPROXIMATED_M = (3.0, 1.5, 0.5), (1.5, 0.7, 0.02)
+"""By a fix's status: plain, corrected by satellite, corrected from the ground. The last is not always RTK."""
 
 
 def seconds(stamp: Any) -> float:
@@ -40,6 +46,11 @@ def yaw(quaternion: Any) -> float:
     return math.atan2(2 * (w * z + x * y), _squared_length(quaternion) - 2 * (y * y + z * z))
 
 
+def _lean(stamp_s: float, quaternion: Any) -> Tilt:
+    x, y, z, w = quaternion.x, quaternion.y, quaternion.z, quaternion.w
+    return Tilt.from_up(stamp_s, 2 * (x * z - w * y), 2 * (y * z + w * x), w * w + z * z - x * x - y * y)
+
+
 def transform(message: Any) -> Floats:
     """A geometry_msgs/Transform as 4×4."""
     matrix = np.eye(4)
@@ -53,9 +64,8 @@ def pose(odometry: Any, base_frame: str, base_from: Callable[[str], Floats | Non
     place, motion, child = odometry.pose.pose, odometry.twist.twist, odometry.child_frame_id.lstrip("/")
     stamp_s = seconds(odometry.header.stamp)
     if child in ("", base_frame.lstrip("/")):
-        return Pose(
-            stamp_s, place.position.x, place.position.y, yaw(place.orientation), motion.linear.x, motion.angular.z
-        )
+        lean, planar = _lean(stamp_s, place.orientation), (place.position.x, place.position.y, yaw(place.orientation))
+        return Pose(stamp_s, *planar, motion.linear.x, motion.angular.z, lean.roll_rad, lean.pitch_rad)
     if (base_from_child := base_from(child)) is None:
         raise SetupError(
             f"odometry is of the frame {child!r}, and there is no transform from {base_frame} to it; publish one, "
@@ -66,7 +76,8 @@ def pose(odometry: Any, base_frame: str, base_from: Callable[[str], Floats | Non
     x_m, y_m, _ = (_vector(place.position) - odom_from_base @ lever).tolist()
     spin = turn @ _vector(motion.angular)
     speed_m_s = float((turn @ _vector(motion.linear) - np.cross(spin, lever))[0])
-    return Pose(stamp_s, x_m, y_m, math.atan2(odom_from_base[1, 0], odom_from_base[0, 0]), speed_m_s, float(spin[2]))
+    yaw_rad, lean = math.atan2(odom_from_base[1, 0], odom_from_base[0, 0]), Tilt.from_up(stamp_s, *odom_from_base[2])
+    return Pose(stamp_s, x_m, y_m, yaw_rad, speed_m_s, float(spin[2]), lean.roll_rad, lean.pitch_rad)
 
 
 def _vector(message: Any) -> Floats:
@@ -93,8 +104,42 @@ def lens(info: Any) -> Lens | InputError:
 
 
 def fix(message: Any) -> Fix | None:
-    usable = message.status.status >= 0 and abs(message.latitude) <= 90 and abs(message.longitude) <= 180
-    return Fix(seconds(message.header.stamp), message.latitude, message.longitude) if usable else None
+    """Its accuracy is that of its worst direction. Where the covariance is missing or a guess, the status decides."""
+    status, kind = min(message.status.status, 2), message.position_covariance_type
+    if status < 0 or not (abs(message.latitude) <= 90 and abs(message.longitude) <= 180):
+        return None
+    east, both, _, _, north = map(float, message.position_covariance[:5])
+    if not kind or east <= 0 or north <= 0:
+        accuracy_m = _UNSTATED_M[status]
+    else:
+        accuracy_m = math.sqrt((east + north) / 2 + math.hypot((east - north) / 2, both))
+        accuracy_m = max(accuracy_m, _LEAST_APPROXIMATED_M[status] if kind == _APPROXIMATED else 0)
+    stamp_s = seconds(message.header.stamp)
+    return Fix(stamp_s, message.latitude, message.longitude, accuracy_m) if math.isfinite(accuracy_m) else None
+
+
+def tilt(imu: Any, base_frame: str, base_from: Callable[[str], Floats | None]) -> Tilt | None:
+    """None from an IMU that gives no orientation, or whose mount is unknown."""
+    frame = imu.header.frame_id.lstrip("/")
+    mount = np.eye(4) if frame in ("", base_frame.lstrip("/")) else base_from(frame)
+    if mount is None or imu.orientation_covariance[0] < 0:
+        return None
+    try:
+        return Tilt.from_up(seconds(imu.header.stamp), *(mount[:3, :3] @ rotation(imu.orientation)[2]))
+    except InputError:
+        return None
+
+
+def map_link(message: Any, map_frame: str, odom_frame: str) -> MapLink | None:
+    """From a TFMessage, most of which hold other links."""
+    wanted = map_frame.lstrip("/"), odom_frame.lstrip("/")
+    for link in message.transforms:
+        if (link.header.frame_id.lstrip("/"), link.child_frame_id.lstrip("/")) == wanted:
+            stamp_s, shift = seconds(link.header.stamp), link.transform.translation
+            with suppress(InputError):
+                if math.isfinite(shift.x + shift.y):
+                    return MapLink(stamp_s, Pose(stamp_s, shift.x, shift.y, yaw(link.transform.rotation)))
+    return None
 
 
 def drive(stamp_s: float, twist: Any) -> Drive:

@@ -1,5 +1,6 @@
 """Values as message fields. They are plain dicts, which fill both rclpy's messages and a bag's."""
 
+import cmath
 import math
 from typing import Any
 
@@ -8,6 +9,7 @@ import numpy as np
 
 from fieldbot_core.lens import Lens
 from fieldbot_core.poses import Pose
+from fieldbot_core.position import MapLink, Tilt
 from fieldbot_core.settings import FrameSettings
 from fieldbot_core.values import Boxes, Drive, Fix, Floats, Lane, PickTarget, Pixels, ToolCommand, Valves
 
@@ -16,6 +18,7 @@ BOX_COLUMNS = ("x1", "y1", "x2", "y2", "score", "class_id")
 GANTRY_JOINTS = ("gantry_x", "gantry_y", "gripper")
 _FLOAT32 = 7
 _UNOBSERVED = 1e6
+_DIAGONAL_KNOWN = 2
 
 
 class Stamp(float):
@@ -35,10 +38,13 @@ def header(stamp_s: float, frame: str) -> Fields:
     return {"stamp": time(stamp_s), "frame_id": frame}
 
 
-def pose(x_m: float, y_m: float, yaw_rad: float = 0.0) -> Fields:
+def pose(x_m: float, y_m: float, yaw_rad: float = 0.0, roll_rad: float = 0.0, pitch_rad: float = 0.0) -> Fields:
+    turn, roll, pitch = (cmath.rect(1, angle / 2) for angle in (yaw_rad, roll_rad, pitch_rad))
+    xy = turn * complex(roll.imag * pitch.real, roll.real * pitch.imag)
+    wz = turn * complex(roll.real * pitch.real, -roll.imag * pitch.imag)
     return {
         "position": {"x": float(x_m), "y": float(y_m)},
-        "orientation": {"z": math.sin(yaw_rad / 2), "w": math.cos(yaw_rad / 2)},
+        "orientation": {"x": xy.real, "y": xy.imag, "z": wz.imag, "w": wz.real},
     }
 
 
@@ -74,7 +80,19 @@ def twist(motion: Drive | Pose) -> Fields:
 
 
 def fix(place: Fix) -> Fields:
-    return {"header": header(place.stamp_s, ""), "latitude": place.latitude_deg, "longitude": place.longitude_deg}
+    return {
+        "header": header(place.stamp_s, ""),
+        "status": {"status": 0},
+        "latitude": place.latitude_deg,
+        "longitude": place.longitude_deg,
+        "position_covariance": np.diag([place.accuracy_m**2, place.accuracy_m**2, _UNOBSERVED]).ravel().tolist(),
+        "position_covariance_type": _DIAGONAL_KNOWN,
+    }
+
+
+def imu(tilt: Tilt, base_frame: str) -> Fields:
+    orientation = pose(0, 0, 0, tilt.roll_rad, tilt.pitch_rad)["orientation"]
+    return {"header": header(tilt.stamp_s, base_frame), "orientation": orientation}
 
 
 def transform(stamp_s: float, parent: str, child: str, parent_from_child: Floats) -> Fields:
@@ -91,17 +109,24 @@ def transform(stamp_s: float, parent: str, child: str, parent_from_child: Floats
 
 def pose_transform(state: Pose, frames: FrameSettings) -> Fields:
     """A TFMessage that places the base frame in `odom`."""
+    return _planar_transform(header(state.stamp_s, frames.odom), frames.base, state)
+
+
+def map_link(link: MapLink, map_frame: str, odom_frame: str) -> Fields:
+    return _planar_transform(header(link.stamp_s, map_frame), odom_frame, link.map_from_odom)
+
+
+def _planar_transform(head: Fields, child: str, state: Pose) -> Fields:
     place = pose(state.x_m, state.y_m, state.yaw_rad)
     link = {"translation": place["position"], "rotation": place["orientation"]}
-    head = header(state.stamp_s, frames.odom)
-    return {"transforms": [{"header": head, "child_frame_id": frames.base, "transform": link}]}
+    return {"transforms": [{"header": head, "child_frame_id": child, "transform": link}]}
 
 
 def odometry(state: Pose, odom_frame: str, base_frame: str) -> Fields:
     return {
         "header": header(state.stamp_s, odom_frame),
         "child_frame_id": base_frame,
-        "pose": {"pose": pose(state.x_m, state.y_m, state.yaw_rad)},
+        "pose": {"pose": pose(state.x_m, state.y_m, state.yaw_rad, state.roll_rad, state.pitch_rad)},
         "twist": {"twist": twist(state)},
     }
 

@@ -22,9 +22,11 @@ from fieldbot_machine.ros.node import SettingsNode
 from fieldbot_machine.ros.pacing import END, PROGRESS, is_awaited
 from fieldbot_machine.ros.ports import Outlet
 from fieldbot_machine.runner import LONGEST_STEP_S, Reports
+from fieldbot_machine.sharing import by_node
 
 _START_UP_S, _MATCHING_S, _ANSWER_S = 120.0, 1.0, 3.0
 _STEP_S = 0.02
+_SENSORS = ("odom", "fix", "imu/data", "image_raw", "camera_info", "fault")
 _HERE = ""
 """This process's name among the stages."""
 
@@ -38,15 +40,13 @@ class RemoteRunner:
         graph: Sequence[Wiring],
         around: Surroundings,
     ) -> None:
+        graph = by_node(graph)
         self._node, self._signals, self._graph, self._around = node, signals, graph, around
         node.settings = around.settings.model_copy(update={"topics": renamed})
         self.now_s, self._due_s = -math.inf, 0.0
         self._readers = Counter(each.topic.name for wiring in graph for each in wiring.inputs)
         self._written = {topic.name for wiring in graph for topic in wiring.outputs}
-        sensors = {
-            name for name in self._readers if name.endswith(("odom", "fix", "image_raw", "camera_info", "fault"))
-        }
-        self._outlets = {name: node.outlet(name) for name in sensors}
+        self._outlets = {name: node.outlet(name) for name in self._readers if name.endswith(_SENSORS)}
         self._clock, self._end = node.outlet("clock"), Outlet(node, END, STRING)
         self._transforms = node.outlet("tf") if form_of("tf", node.settings).is_installed else None
         self._engage = node.create_client(SetBool, topics.ENGAGE.name)
@@ -86,8 +86,9 @@ class RemoteRunner:
 
     def send(self, topic: Topic, value: Any) -> None:
         settings, write = self._node.settings, form_of(topic.name, self._node.settings).write
-        if write and topic.name in self._outlets:
-            self._outlets[topic.name].send(write(value, settings) or {})
+        outlet = self._transforms if topic == topics.MAP_LINK else self._outlets.get(topic.name)
+        if write and outlet:
+            outlet.send(write(value, settings) or {})
         if is_awaited(topic.name):
             self._progress[_HERE]["sent"][topic.name] = value.stamp_s
         if topic == topics.ODOM and self._transforms:

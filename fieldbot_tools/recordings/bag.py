@@ -10,12 +10,13 @@ from typing import Any
 import numpy as np
 
 from fieldbot_core.errors import InputError, SetupError
+from fieldbot_core.position import MapLink, Tilt
 from fieldbot_core.rig import Rig
 from fieldbot_core.settings import Settings
-from fieldbot_core.values import Floats, Frame
+from fieldbot_core.values import Fix, Floats, Frame
 from fieldbot_machine.ros import incoming
 from fieldbot_machine.ros.images import picture_from_message
-from fieldbot_machine.ros.names import FIX, ros_name
+from fieldbot_machine.ros.names import FIX, IMU, TRANSFORMS, ros_name
 from fieldbot_tools.recordings.bag_files import BagFiles
 from fieldbot_tools.recordings.bag_topics import calibration_topics, camera_topics, given_topic, named, odometry_topic
 from fieldbot_tools.recordings.events import Event, Unreadable
@@ -35,6 +36,9 @@ class Bag:
         ]
         self.odometry = odometry_topic(files.types, settings)
         self.fixes = named(files.types, ros_name("fix", settings), (FIX,))[:1]
+        self._gnss, self._odom = settings.gnss, settings.frames.odom
+        self.imus = named(files.types, ros_name("imu/data", settings), (IMU,))[:1]
+        self._links = named(files.types, "tf", (TRANSFORMS,))[:1] if settings.gnss.map_frame else []
         self.frames = sum(files.counts[topic] for topic in self.cameras)
         self.rigs = {name: Rig(name, settings.camera(name)) for name in self.cameras.values()}
         for topic, name in self.cameras.items():
@@ -46,7 +50,8 @@ class Bag:
 
     def events(self) -> Iterator[Event]:
         """A message without a stamp takes the time at which it was recorded."""
-        for topic, received_s, decode in self.files.messages([*self.cameras, *self.fixes, self.odometry or ""]):
+        placing = [*self.fixes, *self._links, *(self.imus if self._gnss.height_m else ())] if self.fixes else []
+        for topic, received_s, decode in self.files.messages([*self.cameras, *placing, self.odometry or ""]):
             try:
                 if topic in self.cameras:
                     picture = picture_from_message(decode())
@@ -54,12 +59,19 @@ class Bag:
                 elif topic == self.odometry:
                     pose = incoming.pose(decode(), self._base, self.base_from)
                     yield replace(pose, stamp_s=pose.stamp_s or received_s)
-                elif fix := incoming.fix(decode()):
-                    yield fix
+                elif reading := self._placing(topic, decode()):
+                    yield replace(reading, stamp_s=reading.stamp_s or received_s)
             except SetupError:
                 raise
             except InputError as error:
                 yield Unreadable(f"{topic}: {error}")
+
+    def _placing(self, topic: str, message: Any) -> Fix | Tilt | MapLink | None:
+        if topic in self.fixes:
+            return incoming.fix(message)
+        if topic in self.imus:
+            return incoming.tilt(message, self._base, self.base_from)
+        return incoming.map_link(message, self._gnss.map_frame, self._odom)
 
 
 def _static_transform(files: BagFiles, base: str, frame: str) -> Floats | None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from fieldbot_core.poses import Pose
+from fieldbot_core.position import MapLink, Tilt
 from fieldbot_core.rig import Rig
 from fieldbot_core.values import Fix, Frame
 
@@ -16,7 +17,7 @@ class Unreadable:
     cause: str
 
 
-Event = Frame | Pose | Fix | Unreadable
+Event = Frame | Pose | Fix | Tilt | MapLink | Unreadable
 
 
 class Recording(Protocol):

@@ -1,0 +1,1 @@
+"""The machine's place on the globe."""
