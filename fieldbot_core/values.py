@@ -109,6 +109,8 @@ class Fix:
     stamp_s: float
     latitude_deg: float
     longitude_deg: float
+    accuracy_m: float = 3.0
+    """One standard deviation, as the receiver claims it."""
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,7 @@ from fieldbot_core.schema import Tree, parse_assignments
 from fieldbot_core.settings import Settings
 from fieldbot_machine.profiles import check_topic_names, profile_graph
 from fieldbot_machine.ros.dds import profile_environment
+from fieldbot_machine.sharing import by_node
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,7 @@ def plan_profile(profile: str, settings: Settings, namespace: str = "") -> Plan:
 
 
 def processes(profile: str, settings: Settings, jobs: Sequence[Job]) -> dict[str, Process]:
-    """One for each stage."""
+    """One for each node."""
     check_topic_names(settings)
     for camera in cameras_of(jobs):
         Rig(camera, settings.camera(camera))  # A bad calibration file is refused before anything starts.
@@ -47,7 +48,7 @@ def processes(profile: str, settings: Settings, jobs: Sequence[Job]) -> dict[str
     executables = {job.node: Job.usual(job.kind).node for job in jobs}
     return {
         wiring.name: Process(executables.get(wiring.name, wiring.name), parameters | {"stage": wiring.name})
-        for wiring in profile_graph(profile, settings, jobs)
+        for wiring in by_node(profile_graph(profile, settings, jobs))
     }
 
 

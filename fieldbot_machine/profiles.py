@@ -15,6 +15,7 @@ from fieldbot_machine.stages.navigation import NavigationStage
 from fieldbot_machine.stages.pickup import PickupStage
 from fieldbot_machine.stages.pictures import CameraStage, DetectorStage, SegmenterStage
 from fieldbot_machine.stages.placing import PlacingStage
+from fieldbot_machine.stages.position import position_wiring
 from fieldbot_machine.stages.view import ViewStage
 from fieldbot_machine.stages.watching import LineStage, SiteStage, WatchingStage
 from fieldbot_nav.pickup.tool import TICK_S
@@ -73,6 +74,9 @@ def driving(jobs: Sequence[Job], settings: Settings) -> Iterator[Wiring]:
         to_gate += [Input(topic, GateStage.add_tool_command) for topic in topics.tool_commands(PICKUP)]
         from_gate += topics.tool_commands("pick")
 
+    if film or of_kind(jobs, "road"):
+        yield position_wiring(settings, beside=PICKUP if film else NAVIGATION)
+
     to_gate += [
         *_geometry(people := of_kind(jobs, "people")),
         *(Input(topics.boxes(job), GateStage.add_boxes, job) for job in people),
@@ -108,7 +112,7 @@ def check_topic_names(settings: Settings) -> None:
         return
     whole = changed(changed(settings, "steering", enabled=True), "people", enabled=True)
     whole = changed(changed(whole, "vehicle", kind="ackermann"), "view", enabled=True)
-    known = {"diagnostics"} | {
+    known = {"diagnostics", topics.IMU.name} | {
         topic.name
         for profile in (*DRIVING, *WATCHING)
         for wiring in profile_graph(profile, whole)

@@ -4,6 +4,7 @@ from fieldbot_core.causes import Reason
 from fieldbot_core.jobs import Job
 from fieldbot_core.lens import Lens
 from fieldbot_core.poses import Pose
+from fieldbot_core.position import Anchor, MapLink, Tilt
 from fieldbot_core.values import Adjustment, Boxes, Drive, Fix, Mask, PickTarget, Trajectory, Valves
 from fieldbot_core.view import View
 from fieldbot_machine.graph import Topic
@@ -12,6 +13,7 @@ from fieldbot_nav.lanes.navigator import Guidance
 from fieldbot_nav.safety.gate import Status
 
 ODOM, FIX = Topic("odom", Pose), Topic("fix", Fix)
+IMU, MAP_LINK, ANCHOR = Topic("imu/data", Tilt), Topic("tf", MapLink), Topic("position/anchor", Anchor)
 MASK = Topic("road/mask", Mask)
 OFFSET, PATH, GUIDANCE = (Topic(name, Guidance) for name in ("road/offset", "road/path", "navigation/guidance"))
 VIEWS = Topic("view/cameras", View)

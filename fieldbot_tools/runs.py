@@ -9,6 +9,7 @@ from fieldbot_core.config import changed
 from fieldbot_core.jobs import DRIVING, Job, cameras_of
 from fieldbot_core.lens import Lens
 from fieldbot_core.poses import Pose
+from fieldbot_core.position import MapLink, Tilt
 from fieldbot_core.rig import Rig
 from fieldbot_core.settings import Settings
 from fieldbot_core.values import Fix, Frame
@@ -21,8 +22,9 @@ from fieldbot_perception.backends.choice import Opener, open_backend
 from fieldbot_tools.reports.recorder import Recorder, optical_frame
 
 Start = Callable[[Sequence[Wiring], Surroundings], Runner]
-Reading = Frame | Pose | Fix | Reason
+Reading = Frame | Pose | Fix | Tilt | MapLink | Reason
 """A reason stands for a message that could not be read."""
+_PLACING = {each.carries: each for each in (topics.FIX, topics.IMU, topics.MAP_LINK)}
 
 
 def desk_settings(settings: Settings) -> Settings:
@@ -66,7 +68,7 @@ class Run:
                 self.runner.send(topics.ODOM, reading)
                 self.recorder.add_pose(reading)
             else:
-                self.runner.send(topics.FIX if isinstance(reading, Fix) else topics.fault(self._jobs[0]), reading)
+                self.runner.send(_PLACING.get(type(reading)) or topics.fault(self._jobs[0]), reading)
         self.runner.settle()
         self.recorder.flush()
 

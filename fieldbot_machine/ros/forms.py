@@ -8,6 +8,8 @@ from typing import Any, Literal
 
 from fieldbot_core.drawing import draw_boxes, draw_mask
 from fieldbot_core.explanations import described
+from fieldbot_core.poses import Pose
+from fieldbot_core.position import Anchor
 from fieldbot_core.settings import Settings
 from fieldbot_core.values import Adjustment, Boxes, Drive, Mask, ToolCommand
 from fieldbot_machine.graph import Surroundings
@@ -107,7 +109,13 @@ _FLAG = Form(BOOL, lambda flag, _: {"data": flag}, lambda message, _: message.da
 _FORMS = {
     "clock": Form("rosgraph_msgs/msg/Clock"),
     "diagnostics": Form("diagnostic_msgs/msg/DiagnosticArray"),
-    **dict.fromkeys(("tf", "tf_static"), Form("tf2_msgs/msg/TFMessage")),
+    "tf_static": Form(names.TRANSFORMS),
+    "tf": Form(
+        names.TRANSFORMS,
+        lambda link, own: outgoing.map_link(link, own.gnss.map_frame, own.frames.odom),
+        lambda message, around: incoming.map_link(message, around.settings.gnss.map_frame, around.settings.frames.odom),
+        "stream",
+    ),
     "image_raw": _PICTURES,
     "compressed": replace(_PICTURES, type_name=names.COMPRESSED, write=None),
     "camera_info": Form(
@@ -129,6 +137,13 @@ _FORMS = {
         "stream",
     ),
     "fix": Form(names.FIX, lambda fix, _: outgoing.fix(fix), lambda message, _: incoming.fix(message), "stream"),
+    "data": Form(
+        names.IMU,
+        lambda tilt, own: outgoing.imu(tilt, own.frames.base),
+        lambda message, around: incoming.tilt(message, around.settings.frames.base, around.base_from),
+        "stream",
+    ),
+    "anchor": _json(asdict, lambda tree: Anchor(**tree | {"map_from_odom": Pose(**tree["map_from_odom"])})),
     "mask": Form(
         names.IMAGE,
         lambda mask, _: outgoing.image(header(mask.stamp_s, mask.frame), mask.pixels),

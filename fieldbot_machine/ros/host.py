@@ -28,6 +28,7 @@ from fieldbot_machine.ros.pacing import Progress
 from fieldbot_machine.ros.parameters import LiveParameters
 from fieldbot_machine.ros.switches import Switch
 from fieldbot_machine.ros.transforms import lookup_for
+from fieldbot_machine.sharing import by_node
 from fieldbot_machine.values import Capture
 from fieldbot_nav.safety.gate import PICKUP
 
@@ -59,7 +60,8 @@ class StageNode(SettingsNode):
         self._closed = False
         self._live = LiveParameters(self, any(each.topic == topics.ADJUSTMENT for each in wiring.inputs))
         for each in wiring.inputs:
-            self._subscribe(each)
+            if form_of(each.topic.name, self.settings).is_installed:
+                self._subscribe(each)
         for each in wiring.services:
             self.create_service(SetBool, ros_name(each.topic.name, self.settings), partial(self._serve, each))
         for timer in wiring.timers:
@@ -83,7 +85,7 @@ class StageNode(SettingsNode):
         for profile in [self.own["profile"]] if self.own["profile"] else candidates:
             jobs = profile_jobs(profile, self.settings)
             jobs = tuple(job for job in jobs if job.camera in (self.own["only_cameras"] or [job.camera]))
-            for wiring in profile_graph(profile, self.settings, jobs):
+            for wiring in by_node(profile_graph(profile, self.settings, jobs)):
                 if wiring.name == name:
                     return wiring
         raise InputError(f"with these settings, no profile has the node {name}")

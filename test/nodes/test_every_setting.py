@@ -30,6 +30,7 @@ from fieldbot_machine.ros.names import ODOMETRY, ros_name
 from fieldbot_machine.ros.node import SettingsNode
 from fieldbot_machine.ros.parameters import LiveParameters
 from fieldbot_machine.runner import LocalRunner
+from fieldbot_machine.stages.position import PositionStage, position_wiring
 from fieldbot_machine.values import Capture
 from fieldbot_nav.lanes.navigator import Navigator
 from fieldbot_nav.pickup.picker import Picker
@@ -237,6 +238,14 @@ def adjusting(chosen):
         rclpy.shutdown()
 
 
+def locating(own):
+    stage = PositionStage(Surroundings(own))
+    for step in range(20):
+        stage.add_fix(Fix(step / 10, 44 + step * 1e-6, 86, 0.02), 0)
+        anchors = stage.add_pose(Pose(step / 10, step / 9, speed_m_s=1.1), 0)
+    return anchors, len(position_wiring(own, "").inputs)
+
+
 SIMULATED = {"sim.camera_hz": 1, "sim.length_m": 10, "sim.settle_m": 3, "people.enabled": False, "sim.film_per_m2": 3}
 SIMULATED |= {"sim.scenario": "seedlings", "sim.exposure_s": 0.02}
 REAR = {"cameras.rear.job": "people", "cameras.rear.hfov_deg": 60}
@@ -246,6 +255,7 @@ CASES = [
     # A probe, the settings that it starts from, and the names that it answers for. The first that fits is used.
     (wiring, FOLDERS, "front.topic down.topic gnss.topic gate.rate_hz gate.stamped topics frames."),
     (wiring, FOLDERS | REAR, "cameras.rear.topic cameras.rear.job"),
+    (locating, {}, "gnss."),
     (adjusting, {}, "gate.max_speed gate.max_nudge"),
     (remembering, REAR | {"zones.clear_s": 3}, "zones.sure_score zones.clear_s cameras.rear.delay_s"),
     (cameras, FRONT_MOUNT | DOWN_MOUNT | REAR | {"front.hfov_deg": 60, "down.hfov_deg": 60}, "cameras."),
@@ -271,7 +281,7 @@ CASES = [
     (
         mapping,
         {"suction.x_m": 0.9, "pickup.feedback_s": 0.3, "pickup.retries": 5},
-        "down.delay_s gnss. pickup.strip pickup.odom pickup.feedback pickup.retries",
+        "down.delay_s pickup.strip pickup.odom pickup.feedback pickup.retries",
     ),
     (cameras, FRONT_MOUNT | DOWN_MOUNT | {"front.hfov_deg": 60, "down.hfov_deg": 60}, "front. down."),
     (picking, {"pickup.tool": "gantry", "gantry.x_m": -0.3}, "gantry. pickup.min_speed pickup.tool"),
@@ -334,6 +344,8 @@ OTHER = {
     "sim.braking_m_s2": 5,
     "sim.reaction_s": 0.1,
     "gantry.width_m": 0.3,
+    "gnss.height_m": 2,
+    "gnss.map_frame": "",
 }
 """By name, or by its last part. A number that is not here grows by half, and a truth value turns."""
 
