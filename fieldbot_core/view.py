@@ -41,3 +41,9 @@ class View:
     """The newest pictures show the ground, and it moves as it should."""
     correction: Correction = Correction()
     slip: Slip = Slip()
+
+    @property
+    def deviations(self) -> dict[str, float]:
+        """By name: what is not zero."""
+        slip = {f"slip_{name}": round(value, 3) for name, value in vars(self.slip).items()}
+        return {name: value for name, value in (vars(self.correction) | slip).items() if value}

@@ -1,8 +1,7 @@
 """Pictures and odometry in; each camera's view, and a request to the gate, out."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, replace
-from functools import partial
+from dataclasses import replace
 
 import numpy as np
 
@@ -15,7 +14,7 @@ from fieldbot_core.lens import Lens
 from fieldbot_core.poses import Pose, PoseHistory
 from fieldbot_core.rig import Rig
 from fieldbot_core.stamps import is_straggler
-from fieldbot_core.values import Drive, Flags, Floats
+from fieldbot_core.values import Drive
 from fieldbot_core.view import Slip, View
 from fieldbot_machine.graph import Outputs, Stage, Surroundings
 from fieldbot_machine.stages.spare_copies import SpareCopies
@@ -24,8 +23,10 @@ from fieldbot_nav.pickup.planner import make_tool
 from fieldbot_nav.safety.sweep import Footprint
 from fieldbot_nav.safety.zones import SLOW_ZONE, Zones
 from fieldbot_perception.view import blame
-from fieldbot_perception.view.check import ViewCheck
+from fieldbot_perception.view.check import Demands, ViewCheck
 
+_SOIL_CONTRAST, _SCENE_CONTRAST = 0.1, 0.2
+"""Real fields have 0.3 or more, and the people detector begins to fail at 0.15."""
 _GRACE_S = 0.2
 """When one camera falls silent, the input that depends on it alone names it first."""
 
@@ -63,7 +64,7 @@ class ViewStage(Stage):
         return {
             f"{name} {key}": value
             for name, view in self._views.items()
-            for key, value in ({"clear": view.clear} | asdict(view.correction)).items()
+            for key, value in ({"clear": view.clear} | view.deviations).items()
         }
 
     def _take(self, name: str, capture: Capture) -> Outputs:
@@ -88,18 +89,27 @@ class ViewStage(Stage):
         """It starts afresh for a new calibration or mount."""
         camera = self._rigs[name].camera_in(size, frame, self._around.base_from)
         if name not in self._checks or self._checks[name].camera is not camera:
-            needs, bonnet_share = partial(self._needs, name), self._settings.bonnet_share(name)
-            self._checks[name] = ViewCheck(name, camera, self._poses, needs, bonnet_share)
+            self._checks[name] = ViewCheck(name, camera, self._poses, self._demands(name))
         return self._checks[name]
 
-    def _needs(self, name: str, ground: Floats) -> Flags:
-        """The tool's width, or the slow zone in any direction."""
+    def _demands(self, name: str) -> Demands:
+        """A film camera must see the tool's width, and any other the slow zone, in whatever direction it looks."""
         settings = self._settings
         if name in self._film_cameras:
             tool = make_tool(settings)
-            return np.asarray((ground[:, 1] > tool.right_m) & (ground[:, 1] < tool.left_m))
-        reach_m = SLOW_ZONE * Zones(settings).stop_distance_m(settings.steering.speed_m_s, settings.gate.max_age_s)
-        return Footprint.of(settings).grown(reach_m, reach_m, reach_m).touches(ground[:, None])
+            area, middle_m = (
+                Footprint(-np.inf, np.inf, (tool.left_m - tool.right_m) / 2),
+                (tool.left_m + tool.right_m) / 2,
+            )
+        else:
+            reach_m = SLOW_ZONE * Zones(settings).stop_distance_m(settings.steering.speed_m_s, settings.gate.max_age_s)
+            area, middle_m = Footprint.of(settings).grown(reach_m, reach_m, reach_m), 0
+        return Demands(
+            lambda ground: area.touches(ground[:, None] - (0, middle_m)),
+            _SOIL_CONTRAST if name in self._film_cameras else _SCENE_CONTRAST,
+            settings.bonnet_share(name),
+            settings.view.motion,
+        )
 
     def _judge(self, name: str, check: ViewCheck, stamp_s: float) -> None:
         slip = blame.shared_slip([each.mount for each in self._checks.values()])

@@ -58,7 +58,7 @@ def place(boxes: Boxes, camera: Camera, name: str, settings: Settings) -> Obstac
         corners = _footing(box, label, camera, settings.zones.crop_height_m)
         placed = box[3] < bottom and np.isfinite(corners).all()
         found.append(Obstacle(label, score, corners if placed else at_the_machine))
-    return Obstacles(boxes.stamp_s, tuple(found), _view(camera, bottom))
+    return Obstacles(boxes.stamp_s, tuple(found), ground_in_view(camera, bonnet_share))
 
 
 def _footing(box: Floats, label: str, camera: Camera, crop_height_m: float) -> Floats:
@@ -89,7 +89,9 @@ def _footing(box: Floats, label: str, camera: Camera, crop_height_m: float) -> F
 
 
 @lru_cache(maxsize=8)
-def _view(camera: Camera, bottom: float) -> Floats:
+def ground_in_view(camera: Camera, bonnet_share: float) -> Floats:
+    """Its convex outline in `base_link`."""
+    bottom = camera.lens.height * (1 - bonnet_share - _EDGE)
     pixels = np.stack(np.meshgrid(np.linspace(0, camera.lens.width - 1, 17), np.linspace(0, bottom, 65)), axis=-1)
     rays = (camera.lens.rays(pixels) @ camera.base_from_optical[:3, :3].T).reshape(-1, 3)
     rays = rays[np.isfinite(rays[:, 0])]

@@ -1,6 +1,7 @@
 """One camera's check: it pairs pictures, follows the ground between them, and names what is wrong."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -14,30 +15,38 @@ from fieldbot_perception.view.mount_filter import DELAY, MountFilter
 
 _STEP_M, _STEP_S, _LONGEST_STEP_S = 0.15, 0.19, 0.6
 _RANGE_M = 10.0
+_FAILURES, _LEAST_SHARE = 3, 0.12
 _GLARE = 235
-_LEAST_CONTRAST = 0.16
-"""Of the ground's brightest and darkest parts, as a share of the brightest."""
+
+
+@dataclass(frozen=True)
+class Demands:
+    """What a camera's job asks of its view."""
+
+    needs: Callable[[Floats], Flags]
+    """Which points on the ground must be seen."""
+    contrast: float
+    """The least span of brightness, as a share of the brightest."""
+    bonnet_share: float
+    motion: bool
+    """The ground must also move as odometry says."""
 
 
 class ViewCheck:
-    def __init__(
-        self, name: str, camera: Camera, poses: PoseHistory, needs: Callable[[Floats], Flags], bonnet_share: float
-    ) -> None:
-        """`camera` is as the settings describe it. `needs` says which points on the ground must be seen."""
+    def __init__(self, name: str, camera: Camera, poses: PoseHistory, demands: Demands) -> None:
+        """`camera` is as the settings describe it."""
         self._name, self.camera, self._poses, self._flow = name, camera, poses, Flow(camera.lens)
         self.mount, self._spots = MountFilter(), BlindSpots()
         ground = camera.to_ground(self._flow.pixels)
         self._wanted = np.linalg.norm(ground - camera.position[:2], axis=1) < max(_RANGE_M, 4 * camera.position[2])
-        self._wanted &= self._flow.pixels[:, 1] < camera.lens.height * (1 - bonnet_share)
-        needed = self._wanted & needs(ground)
+        self._wanted &= self._flow.pixels[:, 1] < camera.lens.height * (1 - demands.bonnet_share)
+        needed = self._wanted & demands.needs(ground)
         self._needed = needed if needed.any() else self._wanted
         self._earlier: tuple[float, Pixels] | None = None
-        self.has_looked = False
+        self._demands, self._failures = demands, _FAILURES
+        """In how many pairs, on end, the picture as a whole has failed."""
+        self.has_looked = self.is_clear = False
         self.blindness: Reason | None = None
-
-    @property
-    def is_clear(self) -> bool:
-        return self._spots.is_clear
 
     def is_due(self, captured_s: float) -> bool:
         """The ground must have moved by some pixels, unless the machine stands."""
@@ -68,15 +77,26 @@ class ViewCheck:
     def _compare(self, earlier: Pixels, later: Pixels, step: Step) -> None:
         camera = self.mount.correction(self.camera).applied_to(self.camera)
         matches = self._flow.match(earlier, later, camera, step, self._wanted)
-        agrees = self.mount.update(matches, camera, step)
-        blind = self._spots.update(np.append(matches.indices[agrees], matches.earlier_indices[agrees]), self._needed)
-        self.has_looked, self.blindness = True, self._explain(blind, later, step) if blind.any() else None
+        follows = np.zeros_like(self._needed)
+        agrees = self.mount.update(matches, camera, step) if self._demands.motion else np.s_[:]
+        follows[matches.indices[agrees]] = follows[matches.earlier_indices[agrees]] = True
+        changes = self._flow.changes(earlier, later)
+        self._spots.update(follows | changes)
+        fault = self._whole_fault(follows, changes, later)
+        self._failures = (self._failures + 1) * bool(fault)
+        self.has_looked, self.is_clear = True, not fault and not self._spots.among(self._needed, 2).any()
+        self.blindness = Reason(fault, self._name) if fault and self._failures >= _FAILURES else None
+        if not self.blindness and (blind := self._spots.among(self._needed)).any():
+            cause = Cause.CAMERA_GLARE if self._is_white(later, blind) else Cause.CAMERA_DIRTY
+            self.blindness = Reason(cause, self._name, {"part": part_of(blind)})
 
-    def _explain(self, blind: Flags, small: Pixels, step: Step) -> Reason:
-        is_whole = blind.sum() > 0.8 * self._needed.sum()
-        details = {"part": "whole" if is_whole else part_of(blind)}
-        if np.median(self._flow.brightness(small)[blind]) > _GLARE:
-            return Reason(Cause.CAMERA_GLARE, self._name, details)
-        if self._flow.has_detail(small)[blind].mean() > 0.3 and is_whole:
-            return Reason(Cause.GROUND_MOTION, self._name)
-        return Reason(Cause.CAMERA_COVERED, self._name) if is_whole else Reason(Cause.CAMERA_DIRTY, self._name, details)
+    def _whole_fault(self, follows: Flags, changes: Flags, small: Pixels) -> Cause | None:
+        if (follows | changes)[self._needed].mean() < _LEAST_SHARE:
+            return Cause.CAMERA_GLARE if self._is_white(small, self._needed) else Cause.CAMERA_COVERED
+        if self._demands.motion and follows[self._needed].mean() < _LEAST_SHARE:
+            return Cause.GROUND_MOTION
+        darkest, brightest = np.percentile(small[::6, ::6], (2, 98))
+        return Cause.CAMERA_DUST if brightest - darkest < self._demands.contrast * brightest else None
+
+    def _is_white(self, small: Pixels, points: Flags) -> bool:
+        return bool(np.median(self._flow.brightness(small)[points]) > _GLARE)

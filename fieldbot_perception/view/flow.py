@@ -14,9 +14,10 @@ from fieldbot_core.values import Flags, Floats, Pixels
 ROWS, COLUMNS = 12, 16
 _WIDTH_PX, _WINDOW_PX, _KNOT_PX = 320, 13, 8
 _PATCH = np.mgrid[-5:6, -5:6].reshape(2, -1).astype(np.float32)
-_SMOOTHING_PX, _COARSEST_PX = 0.7, 9
+_SMOOTHING_PX, _COARSEST_PX = 0.6, 7
 _LEAST_LIKENESS, _LEAST_DETAIL = 0.6, 0.6
 """Two patches show the same thing if they correlate that well, and share detail of that many grey levels."""
+_ABOVE_NOISE = 3.0
 _STOP = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 12, 0.03)
 
 
@@ -90,9 +91,12 @@ class Flow:
     def brightness(self, small: Pixels) -> Floats:
         return cv2.resize(small, (COLUMNS, ROWS), interpolation=cv2.INTER_AREA).ravel()
 
-    def has_detail(self, small: Pixels) -> Flags:
-        """Sensor noise may pass for detail here."""
-        return np.asarray(_patches(small, self._points).std(axis=1) > 4 * _LEAST_DETAIL)
+    def changes(self, earlier: Pixels, later: Pixels) -> Flags:
+        """Where new sharp detail has come into the picture, as on stalks and leaves that cannot be followed."""
+        own, other = _patches(later, self._points), _patches(earlier, self._points)
+        spread = own.std(axis=1)
+        is_same = (own * other).mean(axis=1) > _LEAST_LIKENESS * spread * other.std(axis=1)
+        return np.asarray((spread > _ABOVE_NOISE) & ~is_same)
 
     def match(self, earlier: Pixels, later: Pixels, camera: Camera, step: Step, wanted: Flags) -> Matches:
         """`wanted` are the grid's points to look for."""

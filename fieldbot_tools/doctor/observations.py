@@ -5,11 +5,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
+from fieldbot_core.causes import Cause, Reason
 from fieldbot_core.errors import InputError
 from fieldbot_core.jobs import Job, cameras_of
 from fieldbot_core.rig import Rig
 from fieldbot_core.settings import Settings
 from fieldbot_core.values import Floats
+from fieldbot_core.view import View
 from fieldbot_machine.ros.incoming import seconds
 from fieldbot_tools.recordings.bag import Bag
 from fieldbot_tools.recordings.bag_files import is_bag
@@ -48,6 +50,14 @@ class Observed:
     findings: list[Finding] = field(default_factory=list)
     base_from: Callable[[str], Floats | None] = lambda _: None
     has_fixes: bool = False
+    views: dict[str, View] = field(default_factory=dict)
+    view_faults: dict[tuple[Cause, str], Reason] = field(default_factory=dict)
+
+    def add_view(self, result: View | Reason) -> None:
+        if isinstance(result, View):
+            self.views[result.camera] = result
+        elif "error" not in result.details:
+            self.view_faults[result.cause, result.source] = result
 
 
 def observe_bag(path: Path, jobs: tuple[Job, ...], lone: str, settings: Settings) -> Observed:

@@ -1,8 +1,9 @@
 """Listens to a live graph for the doctor. It publishes nothing."""
 
+import json
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
@@ -11,16 +12,20 @@ from rclpy.node import Node
 from rclpy.parameter import Parameter
 from rclpy.qos import DurabilityPolicy, ReliabilityPolicy
 
+from fieldbot_core.causes import Reason
 from fieldbot_core.jobs import Job, cameras_of, of_kind
 from fieldbot_core.rig import Rig
 from fieldbot_core.settings import Settings
-from fieldbot_machine.ros import incoming
+from fieldbot_core.view import View
+from fieldbot_machine import topics
+from fieldbot_machine.ros import incoming, json_forms
 from fieldbot_machine.ros.dds import profile_environment, profile_problem
 from fieldbot_machine.ros.filling import message_class
 from fieldbot_machine.ros.forms import type_of
 from fieldbot_machine.ros.names import CAMERA_INFO, FIX, ODOMETRY, TWIST, TWIST_STAMPED, picture_type, ros_name
 from fieldbot_machine.ros.ports import STREAM
 from fieldbot_machine.ros.transforms import lookup_for
+from fieldbot_nav.safety.gate import VIEW
 from fieldbot_tools.doctor.checks import drives
 from fieldbot_tools.doctor.observations import Finding, Observed, Stream
 
@@ -61,6 +66,8 @@ class _Observer(Node):  # type: ignore[misc]
         self._follow(self._seen.streams, "odom", ros_name("odom", settings), ODOMETRY)
         self._listen(ros_name("diagnostics", settings), type_of("diagnostics"), self._on_diagnostics)
         self._listen(ros_name("fix", settings), FIX, lambda _: setattr(self._seen, "has_fixes", True))
+        for usual, read in ((topics.VIEWS.name, json_forms.view), (topics.requests(VIEW)[1].name, json_forms.reason)):
+            self._listen(ros_name(usual, settings), type_of(usual), partial(self._on_view, read))
         for name, rig in rigs.items():
             topic = ros_name(f"{name}/image_raw", settings)
             self._follow(self._seen.streams, name, topic, picture_type(topic))
@@ -94,6 +101,9 @@ class _Observer(Node):  # type: ignore[misc]
 
     def _on_calibration(self, rig: Rig, message: Any) -> None:
         rig.reported_lens = incoming.lens(message)
+
+    def _on_view(self, read: Callable[[Any], View | Reason], message: Any) -> None:
+        self._seen.add_view(read(json.loads(message.data)))
 
     def _on_diagnostics(self, message: Any) -> None:
         self._statuses |= {status.name: status for status in message.status if status.hardware_id == "fieldbot"}

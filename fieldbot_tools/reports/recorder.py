@@ -15,6 +15,7 @@ from fieldbot_core.jobs import Job, of_kind
 from fieldbot_core.poses import Pose
 from fieldbot_core.settings import Settings
 from fieldbot_core.values import Boxes, Frame, Mask
+from fieldbot_core.view import View
 from fieldbot_machine import topics
 from fieldbot_machine.graph import Topic, Wiring
 from fieldbot_machine.runner import Runner
@@ -76,6 +77,7 @@ class Recorder:
         self._classes: dict[Job, Sequence[str]] = {}
         self._film: Counter[str] = Counter(pictures=0, boxes=0)
         self._events: Counter[str] = Counter()
+        self._views: dict[str, View] = {}
         self._listen()
 
     def add_pose(self, pose: Pose) -> None:
@@ -107,6 +109,8 @@ class Recorder:
         summary |= self.gate.figures(bool(of_kind(self._jobs, "people"))) if self.gate else {}
         for topic in self._topics & {topics.EVENTS, topics.DECISIONS}:
             summary[topic.name.rpartition("/")[2]] = dict(self._events) or None
+        if corrections := {name: found for name, view in self._views.items() if (found := view.deviations)}:
+            summary["corrections"] = corrections
         summary |= figures
         if self.map_file:
             summary["film"] = dict(self._film) | write_film_files(self.map_file, self._folder)
@@ -122,6 +126,7 @@ class Recorder:
         self._follow(topics.MASK, self._add_mask)
         self._follow(topics.GUIDANCE, partial(setattr, self, "_guidance"), [topics.PATH.name, topics.OFFSET.name])
         self._follow(topics.FILM_MAP)
+        self._follow(topics.VIEWS, lambda view: self._views.update({view.camera: view}))
         self._follow(_TARGETS, kept_as=["planned/target"])
         if self.gate:
             self._follow(topics.STATUS, self.gate.add)

@@ -10,6 +10,7 @@ MEANINGS = {
     "lane_jitter_m": "Typical step of the offset from one picture to the next",
     "engaged_share": "Share of the time in which the gate let the machine work",
     "people_stops": "Times that a person or another obstacle came into the stop zone",
+    "corrections": "What the view check added to this camera's settings, at the end",
     "skipped": "Messages or files that could not be used",
     "distance_m": "Distance driven",
     "cross_track_p95_m": "True distance from the line, which it kept for 95 % of the way",
@@ -48,6 +49,8 @@ def verdict(summary: dict[str, Any]) -> str:
     if "lane_share" in summary:
         jumps = f", but jumped to another {_times(summary['lane_changes'])}" if summary["lane_changes"] else ""
         sentences.append(f"It had a lane in {summary['lane_share']:.0%} of the pictures{jumps}.")
+    for camera in summary.get("corrections", ()):
+        sentences.append(f"It corrected for the {camera} camera's settings or for slip; `fieldbot doctor` tells more.")
     if summary.get("plants_run_over"):
         sentences.append(f"It ran over {_count(summary['plants_run_over'], 'plant')}.")
     if "film" in summary:
