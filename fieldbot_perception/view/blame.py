@@ -46,15 +46,15 @@ def correction(own: MountFilter, camera: Camera, slip: Slip | None, maps: bool, 
         real[SCALE] = 0
     roll, pitch, yaw = np.degrees(real[:SCALE]).clip(-settings.max_angle_deg, settings.max_angle_deg).round(1).tolist()
     height_m = camera.position[2] * np.clip(math.exp(-real[SCALE]) - 1, -_MAX_HEIGHT_SHARE, _MAX_HEIGHT_SHARE)
-    delay_s = np.clip(-real[DELAY], -_MAX_DELAY_S, _MAX_DELAY_S)
+    delay_s = np.clip(real[DELAY], -_MAX_DELAY_S, _MAX_DELAY_S)
     return Correction(roll + 0.0, pitch + 0.0, yaw + 0.0, round(float(height_m), 3), round(float(delay_s), 3))
 
 
 def beyond_correction(
     name: str, own: MountFilter, slip: Slip | None, maps: bool, settings: ViewSettings
 ) -> Reason | None:
-    sure = np.sign(own.state) * np.maximum(np.abs(own.state) - 2 * own.spread, 0)
-    if sure[TURN] < -1:
+    sure = np.sign(own.state) * np.maximum(np.abs(own.state) - 1.5 * own.spread, 0)
+    if own.state[TURN] + 2 * own.spread[TURN] < -1:
         return Reason(Cause.CAMERA_MIRRORED, name)
     axis = max((ROLL, PITCH, YAW), key=lambda each: abs(sure[each]))
     if math.degrees(abs(sure[axis])) > settings.max_angle_deg:

@@ -70,7 +70,7 @@ class ViewCheck:
             return None
         start, end = (
             newest.after(at_s - newest.stamp_s) if 0 < at_s - newest.stamp_s < _LONGEST_STEP_S else self._poses.at(at_s)
-            for at_s in (start_s + self.mount.state[DELAY], end_s + self.mount.state[DELAY])
+            for at_s in (start_s - self.mount.state[DELAY], end_s - self.mount.state[DELAY])
         )
         return Step.between(start, end) if start and end else None
 

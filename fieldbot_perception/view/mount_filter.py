@@ -14,7 +14,7 @@ from fieldbot_core.view import Correction
 from fieldbot_perception.view.flow import Matches, Step, nearness
 
 ROLL, PITCH, YAW, SCALE, DELAY, TURN = range(6)
-"""`SCALE` is the logarithm of the ground's apparent speed over the predicted one. `DELAY` is from stamp to capture.
+"""`SCALE` is the logarithm of the ground's apparent speed over the predicted one. `DELAY` is from capture to stamp.
 `TURN` is the share by which the pictures turn more than odometry does, which is -2 in a mirror.
 """
 _KEPT = 8
@@ -49,7 +49,7 @@ class MountFilter:
     def correction(self, camera: Camera) -> Correction:
         roll, pitch, yaw = np.degrees(self.state[:SCALE]).tolist()
         height_m = float(camera.position[2]) * (math.exp(-self.state[SCALE]) - 1)
-        return Correction(roll, pitch, yaw, height_m, -float(self.state[DELAY]))
+        return Correction(roll, pitch, yaw, height_m, float(self.state[DELAY]))
 
     def update(self, matches: Matches, camera: Camera, step: Step) -> Flags:
         """Returns which matches move as the ground or a plant on it would. `camera` and `step` have the correction."""
