@@ -91,7 +91,10 @@ class MountFilter:
 
     def _accept(self, state: Floats, covariance: Floats, heights: Floats) -> None:
         kept = [*range(len(_LIMITS)), _KEPT, _KEPT + 1]
+        leap_s = state[DELAY] - self.state[DELAY]
         self.state, self._covariance = state[kept], covariance[np.ix_(kept, kept)]
+        # Where the machine sets off, the delay's effect is far from linear, so a leap is not to be trusted yet.
+        self._covariance[DELAY, DELAY] += leap_s**2
         self.state[: len(_LIMITS)] = self.state[: len(_LIMITS)].clip(-_LIMITS, _LIMITS)
         self._shake_rad = _usual(self._shake_rad, float(np.abs(self.state[-2:]).max()), _LEAST_SHAKE_RAD)
         self._swerve_rad = _usual(self._swerve_rad, state[_KEPT + 2], _LEAST_SWERVE_RAD)
