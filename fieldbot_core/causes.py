@@ -45,6 +45,7 @@ class Cause(str, Enum):
     CAMERA_DIRTY = "camera_dirty"
     CAMERA_GLARE = "camera_glare"
     CAMERA_DUST = "camera_dust"
+    CAMERA_SUSPECT = "camera_suspect"
     CAMERA_MIRRORED = "camera_mirrored"
     CAMERA_MOVED = "camera_moved"
     GROUND_MOTION = "ground_motion"

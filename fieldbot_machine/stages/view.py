@@ -43,6 +43,7 @@ class ViewStage(Stage):
         self._views: dict[str, View] = {}
         self._faults: dict[str, Reason | None] = {}
         self._stamps_s: dict[str, float] = {}
+        self._speed_m_s = TOP_SPEED_M_S
 
     def add_pose(self, pose: Pose, now_s: float) -> None:
         self._poses.add(pose)
@@ -83,7 +84,7 @@ class ViewStage(Stage):
         self.warning = explain(fault) if fault else None
         if fault or len(self._views) == len(self._rigs):
             stamps_s = self._stamps_s.values()
-            yield fault or Drive(min(max(stamps_s), min(stamps_s) + _GRACE_S), TOP_SPEED_M_S)
+            yield fault or Drive(min(max(stamps_s), min(stamps_s) + _GRACE_S), self._speed_m_s)
 
     def _check(self, name: str, size: tuple[int, int], frame: str) -> ViewCheck:
         """It starts afresh for a new calibration or mount."""
@@ -117,3 +118,5 @@ class ViewStage(Stage):
         self._faults[name] = blame.beyond_correction(name, check.mount, slip, maps, settings) or check.blindness
         correction = blame.correction(check.mount, check.camera, slip, maps, settings)
         self._views[name] = View(stamp_s, name, check.is_clear and not self._faults[name], correction, slip or Slip())
+        is_suspect = any(blame.is_suspect(each.mount, settings) for each in self._checks.values())
+        self._speed_m_s = self._settings.zones.slow_speed_m_s if is_suspect else TOP_SPEED_M_S

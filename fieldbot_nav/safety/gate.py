@@ -193,7 +193,9 @@ class SafetyGate:
 
     def _slowdown(self) -> Slow | None:
         limits = [
-            Slow(max(request.speed_m_s, 0), Reason(Cause.DENSE_FILM, source))
+            Slow(
+                max(request.speed_m_s, 0), Reason(Cause.CAMERA_SUSPECT if source == VIEW else Cause.DENSE_FILM, source)
+            )
             for source, request in self._requests.items()
             if source != NAVIGATION and request.speed_m_s < self.working_m_s
         ]

@@ -66,6 +66,13 @@ def beyond_correction(
     return None
 
 
+def is_suspect(own: MountFilter, settings: ViewSettings) -> bool:
+    """It may soon prove beyond correction."""
+    angles, spreads = np.degrees(np.abs(own.state[:SCALE])), np.degrees(own.spread[:SCALE])
+    is_far_off = (angles > settings.max_angle_deg / 2) & (angles + spreads > settings.max_angle_deg) & (spreads > 0.5)
+    return bool(own.state[TURN] < -0.5 or is_far_off.any())
+
+
 def _share(error: float, least: float) -> float:
     """From none of it to all, so that a correction does not flicker."""
     return min(max(5 * (abs(error) / least - 1), 0), 1)
