@@ -30,7 +30,9 @@ from fieldbot_machine.ros.names import ODOMETRY, ros_name
 from fieldbot_machine.ros.node import SettingsNode
 from fieldbot_machine.ros.parameters import LiveParameters
 from fieldbot_machine.runner import LocalRunner
+from fieldbot_machine.stages.placing import PlacingStage
 from fieldbot_machine.stages.position import PositionStage, position_wiring
+from fieldbot_machine.stages.view import ViewStage
 from fieldbot_machine.values import Capture
 from fieldbot_nav.lanes.navigator import Navigator
 from fieldbot_nav.pickup.picker import Picker
@@ -38,9 +40,10 @@ from fieldbot_nav.pickup.store import query
 from fieldbot_nav.safety.gate import NAVIGATION, SafetyGate
 from fieldbot_nav.safety.inputs import Source
 from fieldbot_nav.safety.placement import place
+from fieldbot_nav.safety.sweep import Footprint
 from fieldbot_perception.bundle import SHIPPED
 from fieldbot_sim.field import Layout
-from fieldbot_sim.scenarios import simulated_settings
+from fieldbot_sim.scenarios import simulated_camera, simulated_settings
 from fieldbot_tools.bench.exact_drive import ExactDrive, exact_boxes
 from fieldbot_tools.recordings.bag_topics import odometry_topic
 from fieldbot_tools.recordings.opening import open_recording, replayed_events
@@ -117,6 +120,14 @@ def guarding(chosen):
     for now_s in (1, 1.18, 1.36):
         gate.add_request(NAVIGATION, Drive(now_s - 0.4, 1), now_s)
     return results, [gate.engage(1.36 + wait_s) for wait_s in (0, 0.15, 0.3)]
+
+
+def guarding_behind(chosen):
+    return Footprint.of(chosen).corners
+
+
+def timing(chosen):
+    return PlacingStage([], Surroundings(chosen))._captured_s("rear", 1)
 
 
 def remembering(chosen):
@@ -202,6 +213,28 @@ def simulating(chosen):
     return frames, [world.step() for _ in range(35)], world.odometry, world.score(folder(), None)
 
 
+def viewing(chosen):
+    """What the view check makes of a front camera that is set 2.6° off in yaw, and of its ground."""
+    camera = simulated_camera("front", chosen.front)
+    stage, outputs = ViewStage([Job.usual("people")], Surroundings(chosen)), []
+    stage.add_lens("front", camera.lens, 0)
+    for pose, pixels in turned_drive():
+        stage.add_pose(pose, pose.stamp_s)
+        outputs += stage.add_picture("front", Capture(pose.stamp_s, "", partial(Picture, pose.stamp_s, pixels)), 0)
+    return outputs, [each.name for each in profile_graph("tractor", chosen)]
+
+
+@cache
+def turned_drive():
+    renderer = make_world(simulated_settings(settings(SIMULATED)))._sensors["front"].renderer
+    return [(pose, renderer.render(pose)) for pose in (Pose(1 + step / 10, step / 5, 0, 0, 2) for step in range(12))]
+
+
+def sensing(chosen):
+    world = make_world(simulated_settings(chosen))
+    return [world.step() for _ in range(9)]
+
+
 def wiring(chosen):
     """What the stages subscribe to and publish, what the gate sends and how often, and where they write."""
     graph = [
@@ -250,14 +283,22 @@ SIMULATED = {"sim.camera_hz": 1, "sim.length_m": 10, "sim.settle_m": 3, "people.
 SIMULATED |= {"sim.scenario": "seedlings", "sim.exposure_s": 0.02}
 REAR = {"cameras.rear.job": "people", "cameras.rear.hfov_deg": 60}
 REAR |= {"cameras.rear.mount.height_m": 1.5, "cameras.rear.mount.pitch_deg": 30}
+TURNED = {"front.mount.x_m": 1.8, "front.mount.height_m": 1.7, "front.mount.pitch_deg": 24, "front.mount.yaw_deg": 2.6}
+TURNED |= {"view.max_angle_deg": 2}
+FLAWED = SIMULATED | {"sim.flaw.mud_share": 0.2}
 FOLDERS = dict.fromkeys(("pickup.map_folder", "site.folder", "line.folder"), str(FILES))
 CASES = [
     # A probe, the settings that it starts from, and the names that it answers for. The first that fits is used.
     (wiring, FOLDERS, "front.topic down.topic gnss.topic gate.rate_hz gate.stamped topics frames."),
     (wiring, FOLDERS | REAR, "cameras.rear.topic cameras.rear.job"),
     (locating, {}, "gnss."),
+    (viewing, TURNED, "view."),
+    (remembering, REAR, "cameras.rear.bonnet_share"),
+    (sensing, FLAWED, "sim.flaw."),
+    (guarding_behind, {}, "vehicle.rear_m"),
     (adjusting, {}, "gate.max_speed gate.max_nudge"),
-    (remembering, REAR | {"zones.clear_s": 3}, "zones.sure_score zones.clear_s cameras.rear.delay_s"),
+    (remembering, REAR | {"zones.clear_s": 3}, "zones.sure_score zones.clear_s"),
+    (timing, REAR, "cameras.rear.delay_s"),
     (cameras, FRONT_MOUNT | DOWN_MOUNT | REAR | {"front.hfov_deg": 60, "down.hfov_deg": 60}, "cameras."),
     (wiring, FOLDERS, "pickup.map_folder site.folder site.quota line.folder line.quota"),
     (
@@ -339,6 +380,9 @@ OTHER = {
     "row_end_m": 4.5,
     "topics": {"odom": "other"},
     "job": "film",
+    "side": "top",
+    "sim.flaw.camera": "down",
+    "cameras.rear.bonnet_share": 0.8,
     "engage_within_deg": 20,
     "nudge_m": 0.1,
     "sim.braking_m_s2": 5,
