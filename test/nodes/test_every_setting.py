@@ -381,6 +381,7 @@ OTHER = {
     "topics": {"odom": "other"},
     "job": "film",
     "side": "top",
+    "sim.flaw.pitch_deg": 3,
     "sim.flaw.camera": "down",
     "cameras.rear.bonnet_share": 0.8,
     "engage_within_deg": 20,
