@@ -25,7 +25,7 @@ class Antenna:
         self._last: tuple[Pose, complex] | None = None
 
     def add_tilt(self, tilt: Tilt) -> None:
-        if _is_measured(tilt) and not (self._tilts and 0 <= tilt.stamp_s - self._tilts[-1].stamp_s < _EVERY_S):
+        if is_measured(tilt) and not (self._tilts and 0 <= tilt.stamp_s - self._tilts[-1].stamp_s < _EVERY_S):
             self._tilts.append(tilt)
 
     def in_odom(self, pose: Pose) -> tuple[complex, float]:
@@ -52,13 +52,13 @@ class Antenna:
         if nearest and abs(nearest.stamp_s - pose.stamp_s) <= _FRESH_S:
             return nearest
         own = Tilt(pose.stamp_s, pose.roll_rad, pose.pitch_rad)
-        return own if _is_measured(own) else None
+        return own if is_measured(own) else None
 
 
 def _has_moved(before: Pose, pose: Pose) -> bool:
     return abs(point(pose) - point(before)) > _STILL_M or abs(turn_between(before, pose)) > _STILL_RAD
 
 
-def _is_measured(tilt: Tilt) -> bool:
+def is_measured(tilt: Tilt) -> bool:
     """Odometry in the plane says that the machine is exactly level."""
     return 1e-9 < math.hypot(tilt.roll_rad, tilt.pitch_rad) < _STEEPEST_RAD

@@ -22,7 +22,7 @@ _FIRST_FIXES = 3
 _BEST_M, _WORST_M = 0.01, 100.0
 _NOWHERE_DEG = 0.01
 """A receiver that has no position yet may say 0°, 0°."""
-_WAIT_S = 1.0
+WAIT_S = 1.0
 _FASTEST_M_S, _LONGEST_GAP_S = 10.0, 1000.0
 _SAME_M, _SAME_RAD = 0.3, 0.1
 _FAR_M = 50_000.0
@@ -61,7 +61,7 @@ class Locator:
             if latest.stamp_s - self._track.pose.stamp_s < EVERY_S - 1e-3:
                 return None
             self._track.move(latest)
-        while self._waiting and not 0 < self._waiting[0].stamp_s - latest.stamp_s < _WAIT_S:
+        while self._waiting and not 0 < self._waiting[0].stamp_s - latest.stamp_s < WAIT_S:
             self._use(self._waiting.popleft(), latest)
         return self._anchor() if self._fixes >= _FIRST_FIXES else None
 
