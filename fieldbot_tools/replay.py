@@ -11,6 +11,7 @@ from fieldbot_core.settings import Settings
 from fieldbot_core.stamps import STRAGGLER_S, is_straggler
 from fieldbot_core.values import Frame
 from fieldbot_machine.runner import LocalRunner
+from fieldbot_machine.stages.position import TROUBLES
 from fieldbot_nav.safety.gate import PICKUP
 from fieldbot_perception.backends.choice import Opener, open_backend
 from fieldbot_tools.recordings.events import Event, Recording, Unreadable
@@ -100,6 +101,7 @@ class Replay:
             notes.append(f"Skipped {self._skipped} unusable: {'; '.join(self.causes)}")
         if self._run.recorder.gate:
             notes += self._limits(reports.get(PICKUP))
+        notes += [f"At times {report[TROUBLES]}." for report in reports.values() if TROUBLES in report]
         return self._run.recorder.close(source, notes, {"skipped": self._skipped})
 
     def _add_frame(self, frame: Frame) -> None:

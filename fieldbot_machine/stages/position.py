@@ -12,7 +12,7 @@ from fieldbot_machine import topics
 from fieldbot_machine.graph import Input, Outputs, Stage, Surroundings, Wiring
 from fieldbot_nav.position.locator import Locator
 
-POSITION = "position"
+POSITION, TROUBLES = "position", "position troubles"
 _SILENT_S = 3.0
 
 
@@ -55,7 +55,7 @@ class PositionStage(Stage):
             self._locator.other.link = link
 
     def report(self, now_s: float) -> dict[str, object]:
-        values: dict[str, object] = {"position troubles": "; ".join(self._troubles)} if self._troubles else {}
+        values: dict[str, object] = {TROUBLES: "; ".join(self._troubles)} if self._troubles else {}
         if anchor := self._anchor:
             heading = f"{math.degrees(anchor.heading_accuracy_rad):.1f}" if anchor.has_heading else "unknown"
             values["position from"] = "tf" if self._locator.other.is_used else "fixes"
@@ -67,9 +67,9 @@ class PositionStage(Stage):
         if locator.lacks_odometry and not (locator.last_fix and abs(stamp_s - locator.last_fix.stamp_s) < _SILENT_S):
             return "there is no odometry at the fixes' stamps, so check their clock"
         if locator.last_fix and stamp_s - locator.last_fix.stamp_s > _SILENT_S:
-            return "usable fixes have stopped"
+            return "no usable fixes come"
         if locator.jumps.doubt_m:
-            return "the fixes have jumped"
+            return "the fixes jump"
         if locator.other.disagrees:
             return "tf's map frame disagrees with the fixes, and is not used"
         if locator.antenna.lacks_tilt:

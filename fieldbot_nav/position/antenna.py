@@ -22,6 +22,8 @@ class Antenna:
         self._settings = settings
         self._tilts: deque[Tilt] = deque(maxlen=100)
         self.lacks_tilt = False
+        self.lever = 0j
+        """Over the ground from the rear axle, at the last fix."""
         self._last: tuple[Pose, complex] | None = None
 
     def add_tilt(self, tilt: Tilt) -> None:
@@ -44,7 +46,8 @@ class Antenna:
         else:
             unsure_m = height_m * (_TILT_ERROR_RAD if tilt else _USUAL_TILT_RAD)
         if self._last is None or _has_moved(self._last[0], pose):
-            self._last = pose, point(pose) + complex(ahead_m, left_m) * cmath.rect(1, pose.yaw_rad)
+            self.lever = complex(ahead_m, left_m)
+            self._last = pose, point(pose) + self.lever * cmath.rect(1, pose.yaw_rad)
         return self._last[1], math.hypot(unsure_m, CRAB_RAD * own.x_m)
 
     def _tilt(self, pose: Pose) -> Tilt | None:

@@ -18,6 +18,7 @@ _PLACE, _TURN, _DRIFT, _BIAS = range(4)
 """Drift is the change of the turn with each metre. Bias is the part of the fixes' error that changes slowly."""
 _SLIP_M, _WANDER_RAD, _DRIFT_CHANGE = 0.02, 0.004, 5e-5
 """How far the place, the turn and the drift stray over one metre."""
+_GRIP_CHANGE = 0.08
 _DRIFT_RAD_M = 0.0015
 _TURNING_ERROR = 0.025
 """Odometry misjudges a half turn by this share."""
@@ -90,6 +91,17 @@ class PlaceFilter:
         self._apply(np.diag([1, 0, 0, 1]), np.array([within_m**2, 0.5, _DRIFT_RAD_M**2, 0]))
         self._best_m += within_m
         self.pose = pose
+
+    def axle(self, lever: complex) -> complex:
+        """`lever` leads to the antenna, in the base frame. Slip shortens the way driven, but not the machine."""
+        if self.turn_accuracy_rad >= NO_HEADING_RAD:
+            return self.place
+        shortening = complex(self._state[_TURN]) - cmath.rect(1, self.turn_rad)
+        return self.place + shortening * lever * cmath.rect(1, self.pose.yaw_rad)
+
+    def loosen(self) -> None:
+        """The grip may have changed, as when the implement is lowered."""
+        self._covariance[_TURN, _TURN] += _GRIP_CHANGE**2
 
     def shift(self, by: complex) -> None:
         self._state[_PLACE] += by

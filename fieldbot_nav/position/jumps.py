@@ -5,7 +5,7 @@ import math
 from fieldbot_nav.position.filter import PlaceFilter
 
 HOLD_S = 60.0
-_SURPRISE = 4.5
+_STRAINED, _SURPRISE = 2.5, 4.5
 """In standard deviations."""
 _RESTLESS_JUMPS, _RESTLESS_S = 4, 10.0
 _CALMING_S = 15.0
@@ -43,6 +43,8 @@ class JumpGuard:
             self._track_since_s = self._aside_since_s
             self._aside, self._fixes_aside = 0j, 0
         if self._jumps_s[-1:] != [stamp_s]:
+            if abs(track.miss(antenna, fix - self._aside)[0]) > _STRAINED * usual_m:
+                track.loosen()
             track.correct(antenna, fix - self._aside)
 
     def _jump(self, track: PlaceFilter, miss: complex) -> None:

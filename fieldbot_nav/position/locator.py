@@ -114,7 +114,7 @@ class Locator:
         track, origin = self._track, self._origin
         assert track
         assert origin
-        pose, shift = track.pose, track.place - point(track.pose) * cmath.rect(1, track.turn_rad)
+        pose, shift = track.pose, track.axle(self.antenna.lever) - point(track.pose) * cmath.rect(1, track.turn_rad)
         own = Anchor(
             pose.stamp_s,
             Pose(pose.stamp_s, shift.real, shift.imag, track.turn_rad),

@@ -15,11 +15,14 @@ from fieldbot_nav.safety.sweep import STEP_M, Footprint, distances, swept
 from fieldbot_nav.safety.zones import Slow
 
 _MARGIN_M, _DEVIATIONS = 0.1, 3.0
+_DETAIL_M = 0.01
 _MAX_AGE_S = 1.0
 _ARRIVED_M = 0.1
 _WAY_OUT_M, _NO_NEARER_M = 5.0, 0.02
 SURE_M = 0.1
 _ROLLING_M_S = 0.1
+_BRAKING_TO_M_S = 0.05
+"""A machine that is too fast brakes fully, and stays engaged."""
 
 
 def clearance_m(accuracy_m: Floats | float) -> Floats:
@@ -33,7 +36,7 @@ class _Edge:
     def __init__(self, boundary: Boundary, origin: Origin) -> None:
         import shapely
 
-        self.origin, self._area = origin, boundary.in_map(origin)
+        self.origin, self._area = origin, boundary.in_map(origin).simplify(_DETAIL_M)
         shapely.prepare(self._area)
         rings = map(shapely.get_coordinates, shapely.get_rings(self._area))
         self._sides = shapely.STRtree(shapely.linestrings(np.vstack([np.stack([a[:-1], a[1:]], 1) for a in rings])))
@@ -61,7 +64,10 @@ class Fence:
         if not math.isfinite(sum(numbers) + anchor.accuracy_at(np.zeros(2))):
             self._placed = None
         else:
-            self._placed = anchor, edge if edge and edge.origin == anchor.origin else _Edge(self._boundary, anchor.origin)
+            self._placed = (
+                anchor,
+                edge if edge and edge.origin == anchor.origin else _Edge(self._boundary, anchor.origin),
+            )
 
     def break_off(self, stamp_s: float) -> None:
         """Odometry has jumped or had a gap, so earlier anchors say nothing of it."""
@@ -88,26 +94,20 @@ class Fence:
         delay_s = zones.reaction_s + self._settings.gate.max_age_s
         fastest_m_s = max(abs(wanted.speed_m_s), abs(pose.speed_m_s))
         length_m = fastest_m_s * delay_s + fastest_m_s**2 / (2 * braking_m_s2) + _ARRIVED_M
-        if around_m >= length_m:
+        if around_m >= length_m or not wanted.speed_m_s:
             return None
 
-        rolls = abs(pose.speed_m_s) > _ROLLING_M_S
         # A stop straightens the steering, and the wheels lag behind the command.
-        curvatures = {0.0, wanted.curvature_per_m, pose.yaw_rate_rad_s / pose.speed_m_s if rolls else 0.0}
-        free_m = {
-            way: max(around_m, min(self._free_m(pose, anchor, edge, each, way * length_m) for each in curvatures))
-            for way in {float(np.sign(wanted.speed_m_s)), float(np.sign(pose.speed_m_s)) * rolls} - {0.0}
-        }
+        turning = pose.yaw_rate_rad_s / pose.speed_m_s if abs(pose.speed_m_s) > _ROLLING_M_S else 0.0
+        length_m = math.copysign(length_m, wanted.speed_m_s)
+        arcs_m = (self._free_m(pose, anchor, edge, each, length_m) for each in {0.0, wanted.curvature_per_m, turning})
+        free_m = max(around_m if around_m > _ARRIVED_M else 0, min(arcs_m))
+        speed_m_s = speed_to_stop_within(free_m, braking_m_s2, delay_s)
+        last_moment_s = zones.reaction_s + 2 / self._settings.gate.rate_hz
+        if abs(pose.speed_m_s) > speed_to_stop_within(free_m, braking_m_s2, last_moment_s):
+            speed_m_s = min(speed_m_s, _BRAKING_TO_M_S)
         is_sure = anchor.has_heading and anchor.accuracy_m <= SURE_M
         reason = Reason(Cause.BOUNDARY if is_sure else Cause.POSITION_UNSURE)
-        if rolls:
-            last_moment_s = zones.reaction_s + 2 / self._settings.gate.rate_hz
-            if abs(pose.speed_m_s) > speed_to_stop_within(free_m[np.sign(pose.speed_m_s)], braking_m_s2, last_moment_s):
-                return Slow(0, reason)
-        if not wanted.speed_m_s:
-            return None
-        ahead_m = free_m[np.sign(wanted.speed_m_s)]
-        speed_m_s = speed_to_stop_within(ahead_m, braking_m_s2, delay_s) if ahead_m > 0 else 0
         return Slow(speed_m_s, reason) if speed_m_s < abs(wanted.speed_m_s) else None
 
     def _free_m(self, pose: Pose, anchor: Anchor, edge: _Edge, curvature_per_m: float, length_m: float) -> float:

@@ -85,7 +85,9 @@ def test_it_stops_before_a_pole(tmp_path):
 
 
 def test_a_turn_on_the_spot_does_not_swing_the_front_over_the_edge(tmp_path):
-    machine = Machine(tmp_path, shapely.box(-15, -12, 20, 12) - shapely.box(4, 2.2, 20, 12), changes={"vehicle.kind": "differential"})
+    machine = Machine(
+        tmp_path, shapely.box(-15, -12, 20, 12) - shapely.box(4, 2.2, 20, 12), changes={"vehicle.kind": "differential"}
+    )
     assert machine.run(5, 1.5) is None
     machine.run(2, 0)
     assert machine.run(20, 0.1, 5) is Cause.BOUNDARY
@@ -109,14 +111,23 @@ def test_at_the_edge_it_engages_only_to_drive_away(tmp_path):
     assert machine.gaps_m[-1] > 3
 
 
-def test_it_creeps_out_of_its_clearance(tmp_path):
-    machine = Machine(tmp_path)
-    machine.run(30)
-    machine.receiver = gnss.Gnss(SimGnssSettings(kind="plain", jumps_per_min=0), settings().gnss, 0)
-    machine.locator.antenna = type(machine.locator.antenna)(settings().gnss)
-    assert machine.run(3) is Cause.POSITION_UNSURE
-    assert machine.run(10, -1) is None
-    assert machine.gaps_m[-1] > 2
+@pytest.mark.parametrize(
+    ("pose", "accuracy_m", "speed_m_s", "creeps"),
+    [
+        (Pose(0, 16.5), 0.3, -1, True),
+        (Pose(0, 16.5), 0.3, 1, False),
+        (Pose(0, 17.5), 0.3, -1, False),
+        (Pose(0, 0, 10.5), 0.3, 1, False),
+        (Pose(0, 16.5), 5, -1, False),
+    ],
+    ids=["away", "nearer", "over the edge", "alongside", "lost"],
+)
+def test_within_its_clearance_it_may_only_creep_out(tmp_path, pose, accuracy_m, speed_m_s, creeps):
+    fence = Machine(tmp_path).gate.fence
+    longitude_deg, latitude_deg = gnss.to_globe(np.zeros(2))
+    anchor = Anchor(0, Pose(0, yaw_rad=math.radians(117)), latitude_deg, longitude_deg, accuracy_m, 0.03)
+    fence.add_anchor(replace(anchor, machine_x_m=pose.x_m, machine_y_m=pose.y_m))
+    assert fence.limit(pose, Drive(0, speed_m_s)).speed_m_s == pytest.approx(0.25 * creeps, abs=0.02)
 
 
 @pytest.mark.parametrize(
@@ -179,7 +190,9 @@ def wander(folder, seed):
     rng = np.random.default_rng(seed)
     field = shapely.Polygon([(-16, -14), (22, -11), (15, 16), (-13, 12)], [[(10, -9), (12, -9), (11, -7)]])
     kind = "plain" if seed % 4 == 3 else "rtk"
-    machine = Machine(folder, field, (0, 0, rng.uniform(-3, 3)), seed=seed, kind=kind, dropouts_per_min=1, jumps_per_min=1)
+    machine = Machine(
+        folder, field, (0, 0, rng.uniform(-3, 3)), seed=seed, kind=kind, dropouts_per_min=1, jumps_per_min=1
+    )
     causes = [machine.run(12, way * rng.uniform(1, 2), rng.uniform(-0.15, 0.15)) for way in (1, 1, -1, -1)]
     return min(machine.gaps_m), causes
 

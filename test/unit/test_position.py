@@ -194,6 +194,19 @@ def test_odometry_that_begins_anew_misplaces_nothing(gap_s):
     assert between(rows, 15 + 2 * gap_s)[:, 1].max() < 0.1
 
 
+def test_wheels_that_begin_to_slip_do_not_misplace_the_machine():
+    locator, errors_m = Locator(ANTENNA), []
+    receiver = gnss.Gnss(SimGnssSettings(kind="rtk", **CALM), ANTENNA, 0)
+    for step in range(400):
+        truth = Pose(step / 10, step / 10 - 0.02 * max(step - 200, 0))
+        for reading in receiver.step(truth):
+            (locator.antenna.add_tilt if isinstance(reading, Tilt) else locator.add_fix)(reading)
+        if (anchor := locator.add_pose(Pose(step / 10, step / 10, speed_m_s=1))) and step > 50:
+            errors_m.append(math.dist(gnss.from_globe(anchor.to_globe(np.array([step / 10, 0]))), (truth.x_m, 0)))
+    assert max(errors_m) < 0.15
+    assert errors_m[-1] < 0.05
+
+
 def test_late_stamps_are_allowed_for():
     rows, _ = drive({"kind": "rtk"} | CALM, antenna=ANTENNA.model_copy(update={"delay_s": 0.3}), duration_s=15)
     assert between(rows, 5)[:, 1].max() < 0.1
