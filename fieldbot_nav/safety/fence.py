@@ -39,7 +39,8 @@ class _Edge:
         self.origin, self._area = origin, boundary.in_map(origin).simplify(_DETAIL_M)
         shapely.prepare(self._area)
         rings = map(shapely.get_coordinates, shapely.get_rings(self._area))
-        self._sides = shapely.STRtree(shapely.linestrings(np.vstack([np.stack([a[:-1], a[1:]], 1) for a in rings])))
+        sides = np.vstack([np.stack([ring[:-1], ring[1:]], axis=1) for ring in rings])
+        self._sides = shapely.STRtree(np.asarray(shapely.linestrings(sides)))
 
     def gaps_m(self, shapes: Floats) -> Floats:
         """From each outline (shapes, corners, 2) or point (shapes, 1, 2). Zero unless it is wholly inside."""

@@ -2,6 +2,7 @@
 
 import json
 import math
+from functools import cache
 
 import numpy as np
 import pytest
@@ -10,12 +11,23 @@ from fieldbot_core.camera import mount_matrix
 from fieldbot_core.poses import Pose
 from fieldbot_core.settings import Mount
 from fieldbot_machine.ros import outgoing
+from fieldbot_sim.field import Layout
+from fieldbot_sim.looks import random_look
+from fieldbot_sim.renderer import Renderer
 from fieldbot_tools.recordings.bag_writer import BagWriter
 from fieldbot_tools.recordings.opening import open_recording
 
-from support import FRONT, VEHICLE, as_options, field_picture, settings
+from support import FRONT, SPACING_M, VEHICLE, as_options, field_picture, settings
 
 BODY_FROM_OPTICAL = mount_matrix(Mount(height_m=1, pitch_deg=0)) * (1, 1, 1, 0) + np.diag([0, 0, 0, 1])
+
+
+@cache
+def pictures():
+    """The ground moves in them as odometry says."""
+    look = random_look(np.random.default_rng([0, 2]), "seedlings", SPACING_M)
+    renderer = Renderer(FRONT, Layout(SPACING_M), look, seed=0)
+    return [renderer.render(Pose(0, 1 + step / 10, 2 * SPACING_M)) for step in range(10)]
 
 
 def write_drive(path, mount=FRONT.base_from_optical, frame="eye", odometry_hz=20, child="base_link", sensor=None):
@@ -26,7 +38,7 @@ def write_drive(path, mount=FRONT.base_from_optical, frame="eye", odometry_hz=20
         matrix = np.array([[cos, -sin, 0, sensor.x_m], [sin, cos, 0, sensor.y_m], [0, 0, 1, 0], [0, 0, 0, 1]])
         links.append(outgoing.transform(0, "base_link", child, matrix))
     bag.write("tf_static", 5, {"transforms": links})
-    own, pixels = sensor or Pose(0), field_picture()
+    own = sensor or Pose(0)
     for tick in range(20):
         now_s = 5 + tick / 20
         if tick % (20 // odometry_hz) == 0:
@@ -34,7 +46,7 @@ def write_drive(path, mount=FRONT.base_from_optical, frame="eye", odometry_hz=20
             message["twist"] = {"twist": {"linear": {"x": math.cos(own.yaw_rad), "y": -math.sin(own.yaw_rad)}}}
             bag.write("odom", now_s, message)
         if tick % 2 == 0:
-            pixels[0, 0] = tick
+            pixels = pictures()[tick // 2]
             bag.write("front/camera_info", now_s, outgoing.camera_info(outgoing.header(now_s, frame), FRONT.lens))
             bag.write("front/image_raw", now_s, outgoing.image(outgoing.header(now_s, frame), pixels))
     bag.close()
