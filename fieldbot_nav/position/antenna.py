@@ -22,10 +22,12 @@ class Antenna:
         self._settings = settings
         self._tilts: deque[Tilt] = deque(maxlen=100)
         self.lacks_tilt = False
+        self.lever = 0j
+        """Over the ground from the rear axle, at the last fix."""
         self._last: tuple[Pose, complex] | None = None
 
     def add_tilt(self, tilt: Tilt) -> None:
-        if _is_measured(tilt) and not (self._tilts and 0 <= tilt.stamp_s - self._tilts[-1].stamp_s < _EVERY_S):
+        if is_measured(tilt) and not (self._tilts and 0 <= tilt.stamp_s - self._tilts[-1].stamp_s < _EVERY_S):
             self._tilts.append(tilt)
 
     def in_odom(self, pose: Pose) -> tuple[complex, float]:
@@ -44,7 +46,8 @@ class Antenna:
         else:
             unsure_m = height_m * (_TILT_ERROR_RAD if tilt else _USUAL_TILT_RAD)
         if self._last is None or _has_moved(self._last[0], pose):
-            self._last = pose, point(pose) + complex(ahead_m, left_m) * cmath.rect(1, pose.yaw_rad)
+            self.lever = complex(ahead_m, left_m)
+            self._last = pose, point(pose) + self.lever * cmath.rect(1, pose.yaw_rad)
         return self._last[1], math.hypot(unsure_m, CRAB_RAD * own.x_m)
 
     def _tilt(self, pose: Pose) -> Tilt | None:
@@ -52,13 +55,13 @@ class Antenna:
         if nearest and abs(nearest.stamp_s - pose.stamp_s) <= _FRESH_S:
             return nearest
         own = Tilt(pose.stamp_s, pose.roll_rad, pose.pitch_rad)
-        return own if _is_measured(own) else None
+        return own if is_measured(own) else None
 
 
 def _has_moved(before: Pose, pose: Pose) -> bool:
     return abs(point(pose) - point(before)) > _STILL_M or abs(turn_between(before, pose)) > _STILL_RAD
 
 
-def _is_measured(tilt: Tilt) -> bool:
+def is_measured(tilt: Tilt) -> bool:
     """Odometry in the plane says that the machine is exactly level."""
     return 1e-9 < math.hypot(tilt.roll_rad, tilt.pitch_rad) < _STEEPEST_RAD
