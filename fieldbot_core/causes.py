@@ -22,6 +22,11 @@ class Cause(str, Enum):
     ROW_END = "row_end"
     DENSE_FILM = "dense_film"
 
+    BOUNDARY = "boundary"
+    OUTSIDE_FIELD = "outside_field"
+    POSITION_UNSURE = "position_unsure"
+    NO_POSITION = "no_position"
+
     NO_INPUT = "no_input"
     SILENT = "silent"
     STALE = "stale"

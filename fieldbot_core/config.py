@@ -7,6 +7,7 @@ from fieldbot_core.schema import Tree, flatten, read_tree, validate, write_tree
 from fieldbot_core.settings import Settings
 
 _FILES = (
+    "field.boundary",
     "pickup.map_folder",
     "sim.soil_photos",
     "sim.film_photos",

@@ -81,6 +81,7 @@ def driving(jobs: Sequence[Job], settings: Settings) -> Iterator[Wiring]:
         *_geometry(people := of_kind(jobs, "people")),
         *(Input(topics.boxes(job), GateStage.add_boxes, job) for job in people),
         Input(topics.ODOM, GateStage.add_pose),
+        Input(topics.ANCHOR, GateStage.add_anchor),
         Input(topics.ESTOP, GateStage.add_estop),
         Input(topics.OVERRIDE, GateStage.add_override),
         Input(topics.ADJUSTMENT, GateStage.adjust),

@@ -9,6 +9,7 @@ from fieldbot_core.errors import InputError
 from fieldbot_core.explanations import explain
 from fieldbot_core.jobs import Job, cameras_of, of_kind
 from fieldbot_core.poses import Pose
+from fieldbot_core.position import Anchor
 from fieldbot_core.settings import Settings
 from fieldbot_core.values import Adjustment, Boxes, Drive, ToolCommand
 from fieldbot_machine.graph import Answer, Outputs, Surroundings
@@ -64,6 +65,10 @@ class GateStage(PlacingStage):
 
     def add_pose(self, pose: Pose, now_s: float) -> None:
         self._gate.add_pose(pose, now_s)
+
+    def add_anchor(self, anchor: Anchor, now_s: float) -> None:
+        if self._gate.fence:
+            self._gate.fence.add_anchor(anchor)
 
     def add_estop(self, pressed: bool, now_s: float) -> None:
         self._gate.emergency_stop(pressed, now_s)

@@ -5,12 +5,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum
 
+from fieldbot_core.boundary import read_boundary
 from fieldbot_core.causes import Cause, Reason
 from fieldbot_core.errors import InputError, OdometryJumpError
 from fieldbot_core.poses import MAX_GAP_S, Pose, PoseHistory
 from fieldbot_core.settings import Settings
 from fieldbot_core.stamps import FUTURE_S
 from fieldbot_core.values import Drive
+from fieldbot_nav.safety.fence import Fence
 from fieldbot_nav.safety.inputs import Source, Watchdog
 from fieldbot_nav.safety.limits import limited
 from fieldbot_nav.safety.placement import Obstacles
@@ -58,6 +60,8 @@ class SafetyGate:
         self.state = State.DISENGAGED
         self.reason: Reason | None = NOT_ENGAGED
         self.poses, self._zones = PoseHistory(), Zones(settings)
+        boundary = settings.field.boundary if NAVIGATION in self.inputs else None
+        self.fence = Fence(read_boundary(boundary), settings) if boundary else None
         self._requests: dict[str, Drive] = {}
         self._faults: dict[str, tuple[Reason, float]] = {}
         self._pressed = self._taken_over = False
@@ -88,10 +92,10 @@ class SafetyGate:
             self.poses.add(pose)
         except OdometryJumpError:
             assert last
-            self._zones.carry_over(last, pose)
+            self._carry_over(last, pose)
             raise
         if last and abs(pose.stamp_s - last.stamp_s) > MAX_GAP_S:
-            self._zones.carry_over(last, pose)
+            self._carry_over(last, pose)
         self._accept(ODOMETRY, (self.poses.latest or pose).stamp_s, now_s)
 
     def add_obstacles(self, source: str, obstacles: Obstacles, now_s: float, stamp_s: float | None = None) -> None:
@@ -189,7 +193,18 @@ class SafetyGate:
                 return problem
         if self._unmeasured:
             return Reason(Cause.VEHICLE_UNKNOWN, details={"settings": self._unmeasured})
+        if (fenced := self._fenced()) and not fenced.speed_m_s:
+            return fenced.reason
         return self._zones.stop(self._speed_m_s, now_s, only_present=not self.engaged)
+
+    def _fenced(self) -> Slow | None:
+        request = self._requests.get(NAVIGATION)
+        return self.fence.limit(self._pose, request) if self.fence and request else None
+
+    def _carry_over(self, before: Pose, after: Pose) -> None:
+        self._zones.carry_over(before, after)
+        if self.fence:
+            self.fence.break_off(after.stamp_s)
 
     def _slowdown(self) -> Slow | None:
         limits = [
@@ -203,7 +218,7 @@ class SafetyGate:
             limits.append(for_obstacles)
         if request := self._requests.get(NAVIGATION):
             unseen = self._zones.unseen(self._pose, min(self.working_m_s, abs(request.speed_m_s)))
-            limits += [unseen] if unseen else []
+            limits += filter(None, [unseen, self._fenced()])
         return min(limits, key=lambda limit: limit.speed_m_s, default=None)
 
     def _accept(self, source: str, stamp_s: float, now_s: float) -> None:

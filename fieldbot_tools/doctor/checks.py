@@ -6,20 +6,21 @@ import numpy as np
 
 from fieldbot_core.errors import InputError, SetupError
 from fieldbot_core.explanations import explain
-from fieldbot_core.jobs import Job, cameras_of, of_kind
+from fieldbot_core.jobs import Job, cameras_of
 from fieldbot_core.poses import MAX_EXTRAPOLATION_S, PoseHistory
 from fieldbot_core.rig import Rig
 from fieldbot_core.settings import Settings
 from fieldbot_core.stamps import wrong_clock
 from fieldbot_machine.ros import incoming
 from fieldbot_machine.ros.images import picture_from_message
-from fieldbot_machine.ros.names import COMPRESSED, FIX, IMAGE, ODOMETRY, ros_name
+from fieldbot_machine.ros.names import COMPRESSED, IMAGE, ODOMETRY
 from fieldbot_nav.lanes.ground_view import GroundView
 from fieldbot_nav.safety.zones import sees_people
 from fieldbot_perception.detector import detector_for
 from fieldbot_perception.picture_check import PictureCheck
 from fieldbot_perception.segmenter import Segmenter
 from fieldbot_tools.doctor.observations import Finding, Observed, Stream
+from fieldbot_tools.doctor.position import check_position
 
 _ODOMETRY_HZ = 20.0
 
@@ -50,24 +51,13 @@ def check_inputs(observed: Observed, jobs: tuple[Job, ...], settings: Settings) 
             yield from _timing(stream, settings, gate.min_rate_hz, gate.max_silence_s)
             kinds = [job.kind for job in jobs if job.camera == name and drives(jobs)]
             yield from _camera(stream, observed.rigs[name], kinds, settings)
-    if of_kind(jobs, "film"):
-        yield from _gnss(observed, settings)
+    if drives(jobs):
+        yield from check_position(observed, jobs, settings)
     if drives(jobs) and any(job.kind != "film" for job in jobs) and (missing := settings.vehicle.unmeasured):
         yield Finding(
             "error", "vehicle", "the gate will not engage without its measurements", f"set {', '.join(missing)}"
         )
     yield from observed.findings
-
-
-def _gnss(observed: Observed, settings: Settings) -> Iterator[Finding]:
-    """GNSS is optional, so its absence is an error only where its topic has been named."""
-    topic = ros_name("fix", settings)
-    others = ", ".join(name for name, kind in observed.types.items() if kind == FIX)
-    if observed.has_fixes:
-        yield Finding("ok", "gnss.topic", f"fixes arrive on {topic}")
-    else:
-        fix = f"set gnss.topic to the right one of {others}" if others else "start its driver, or do without GeoJSON"
-        yield Finding("warning" if topic == "fix" else "error", "gnss.topic", f"no fix arrives on {topic}", fix)
 
 
 def _absent(name: str, observed: Observed, settings: Settings) -> Finding:

@@ -1,7 +1,9 @@
 """What was seen of a live graph or a bag, in the one form that the checks read."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 from typing import Any, Literal
 
@@ -16,7 +18,7 @@ from fieldbot_machine.ros.incoming import seconds
 from fieldbot_tools.recordings.bag import Bag
 from fieldbot_tools.recordings.bag_files import is_bag
 
-_MOST_MESSAGES = 3000
+_MOST_MESSAGES, _MOST_FIXES = 3000, 100
 
 
 @dataclass(frozen=True)
@@ -49,7 +51,9 @@ class Observed:
     rigs: dict[str, Rig] = field(default_factory=dict)
     findings: list[Finding] = field(default_factory=list)
     base_from: Callable[[str], Floats | None] = lambda _: None
-    has_fixes: bool = False
+    fixes: list[tuple[Any, float]] = field(default_factory=list)
+    """Messages, each with its arrival."""
+    imu: Any = None
     views: dict[str, View] = field(default_factory=dict)
     view_faults: dict[tuple[Cause, str], Reason] = field(default_factory=dict)
 
@@ -66,7 +70,10 @@ def observe_bag(path: Path, jobs: tuple[Job, ...], lone: str, settings: Settings
     bag = Bag(path, cameras_of(jobs), lone, settings)
     names = bag.cameras | ({bag.odometry: "odom"} if bag.odometry else {})
     observed = Observed(bag.files.types, {name: Stream(topic) for topic, name in names.items()}, bag.rigs)
-    observed.base_from, observed.has_fixes = bag.base_from, bool(bag.fixes)
+    observed.base_from, observed.imu = bag.base_from, next(map(bag.files.first, bag.imus), None)
+    for _, arrived_s, decode in islice(bag.files.messages(bag.fixes), _MOST_FIXES):
+        with suppress(InputError):
+            observed.fixes.append((decode(), arrived_s))
     for _, (topic, arrived_s, decode) in zip(range(_MOST_MESSAGES), bag.files.messages(names), strict=False):
         try:
             observed.streams[names[topic]].add(decode(), arrived_s)

@@ -65,7 +65,8 @@ class _Observer(Node):  # type: ignore[misc]
         self._copies: dict[str, Stream] = {}
         self._follow(self._seen.streams, "odom", ros_name("odom", settings), ODOMETRY)
         self._listen(ros_name("diagnostics", settings), type_of("diagnostics"), self._on_diagnostics)
-        self._listen(ros_name("fix", settings), FIX, lambda _: setattr(self._seen, "has_fixes", True))
+        self._listen(ros_name("fix", settings), FIX, lambda fix: self._seen.fixes.append((fix, self._now_s)))
+        self._listen(ros_name("imu/data", settings), type_of("imu/data"), partial(setattr, self._seen, "imu"))
         for usual, read in ((topics.VIEWS.name, json_forms.view), (topics.requests(VIEW)[1].name, json_forms.reason)):
             self._listen(ros_name(usual, settings), type_of(usual), partial(self._on_view, read))
         for name, rig in rigs.items():
@@ -90,12 +91,16 @@ class _Observer(Node):  # type: ignore[misc]
         seen.findings += [*self._nodes(), *(self._connections() if drives(self._jobs) else ())]
         return seen
 
+    @property
+    def _now_s(self) -> float:
+        return float(self.get_clock().now().nanoseconds * 1e-9)
+
     def _listen(self, topic: str, kind: str, callback: Any) -> None:
         self.create_subscription(message_class(kind), topic, lambda message: callback(message), STREAM)
 
     def _follow(self, streams: dict[str, Stream], name: str, topic: str, kind: str) -> None:
         def add(message: Any) -> None:
-            streams.setdefault(name, Stream(topic)).add(message, self.get_clock().now().nanoseconds * 1e-9)
+            streams.setdefault(name, Stream(topic)).add(message, self._now_s)
 
         self._listen(topic, kind, add)
 

@@ -9,6 +9,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 import rclpy
+import shapely
 from rclpy.parameter import Parameter
 
 from fieldbot_core.calibration import write_calibration
@@ -43,6 +44,7 @@ from fieldbot_nav.safety.placement import place
 from fieldbot_nav.safety.sweep import Footprint
 from fieldbot_perception.bundle import SHIPPED
 from fieldbot_sim.field import Layout
+from fieldbot_sim.gnss import write_boundary
 from fieldbot_sim.scenarios import simulated_camera, simulated_settings
 from fieldbot_tools.bench.exact_drive import ExactDrive, exact_boxes
 from fieldbot_tools.recordings.bag_topics import odometry_topic
@@ -279,6 +281,11 @@ def locating(own):
     return anchors, len(position_wiring(own, "").inputs)
 
 
+def fencing(own):
+    write_boundary(shapely.box(0, 0, 9, 9), FILES / "field.geojson")
+    return SafetyGate(own, [Source(NAVIGATION)]).fence is None
+
+
 SIMULATED = {"sim.camera_hz": 1, "sim.length_m": 10, "sim.settle_m": 3, "people.enabled": False, "sim.film_per_m2": 3}
 SIMULATED |= {"sim.scenario": "seedlings", "sim.exposure_s": 0.02}
 REAR = {"cameras.rear.job": "people", "cameras.rear.hfov_deg": 60}
@@ -296,6 +303,7 @@ CASES = [
     (remembering, REAR, "cameras.rear.bonnet_share"),
     (sensing, FLAWED, "sim.flaw."),
     (guarding_behind, {}, "vehicle.rear_m"),
+    (fencing, {}, "field.boundary"),
     (adjusting, {}, "gate.max_speed gate.max_nudge"),
     (remembering, REAR | {"zones.clear_s": 3}, "zones.sure_score zones.clear_s"),
     (timing, REAR, "cameras.rear.delay_s"),
@@ -390,6 +398,7 @@ OTHER = {
     "sim.reaction_s": 0.1,
     "gantry.width_m": 0.3,
     "gnss.height_m": 2,
+    "field.boundary": str(FILES / "field.geojson"),
     "gnss.map_frame": "",
 }
 """By name, or by its last part. A number that is not here grows by half, and a truth value turns."""
