@@ -1,4 +1,4 @@
-# Fieldbot's side of steering_controller and valve_controller in ros2_control/. Add this to your machine's settings.
+# Fieldbot's side of steering_controller and valve_controller in ros2_control/. Merge this into your settings.
 topics:
   cmd_vel: /steering_controller/reference
   odom: /steering_controller/odometry

@@ -1,4 +1,4 @@
-# A tractor with an AgOpenGPS steering board. docs/hardware.md leads through it; add this to your machine's settings.
+# A tractor with an AgOpenGPS steering board. docs/hardware.md leads through it; merge this into your settings.
 base:
   driver: agopengps
   address: board.invalid:8888  # put in yours; as flashed, a board is at 192.168.5.126:8888

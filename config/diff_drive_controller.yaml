@@ -1,4 +1,4 @@
-# Fieldbot's side of diff_drive_controller and valve_controller in ros2_control/. Add this to your machine's settings.
+# Fieldbot's side of diff_drive_controller and valve_controller in ros2_control/. Merge this into your settings.
 topics:
   cmd_vel: /diff_drive_controller/cmd_vel
   odom: /diff_drive_controller/odom

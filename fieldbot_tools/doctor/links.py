@@ -22,7 +22,7 @@ _ASKED, _PAUSE_S, _DELAY_SLACK_S = 20, 0.1, 0.01
 
 
 def check_links(
-    jobs: Sequence[Job], settings: Settings, running: Mapping[str, tuple[str | None, Mapping[str, str]]]
+    jobs: tuple[Job, ...], settings: Settings, running: Mapping[str, tuple[str | None, Mapping[str, str]]]
 ) -> Iterator[Finding]:
     """A driver that runs holds its link, and so is asked itself."""
     for name in [wiring.name for wiring in drivers(jobs, settings)] if drives(jobs) else ():
@@ -46,9 +46,7 @@ def board_findings(heard: Sequence[Wheels | Sentence], settings: Settings, steer
         return
     angle_deg = math.degrees(wheels[-1].angle_rad)
     side = "left" if angle_deg > 0 else "right"
-    yield Finding(
-        "ok", BASE, f"the board answers; its wheels stand {abs(angle_deg):.1f}° to the {side}"
-    )
+    yield Finding("ok", BASE, f"the board answers; its wheels stand {abs(angle_deg):.1f}° to the {side}")
     if steers and any(each.commanded for each in wheels):
         yield Finding("error", BASE, "another program sends the board steering commands", "close AgOpenGPS and AgIO")
     if not settings.base.odometry:
