@@ -40,12 +40,19 @@ class Bank:
 
     def close(self):
         self.switch_off()
+        self._run(self._drop_late_answers())
         self._holder.close()
         self._loop.call_soon_threadsafe(self._loop.stop)
         self._thread.join()
 
     def _run(self, work):
         asyncio.run_coroutine_threadsafe(work, self._loop).result(60)
+
+    async def _drop_late_answers(self):
+        others = asyncio.all_tasks() - {asyncio.current_task()}
+        for task in others:
+            task.cancel()
+        await asyncio.gather(*others, return_exceptions=True)
 
     async def _serve(self):
         async def note(function, _start, address, _count, _registers, values):
