@@ -23,6 +23,7 @@ setup(
         ("share/fieldbot", ["package.xml"]),
         ("share/fieldbot/launch", glob("launch/*.launch.py")),
         ("share/fieldbot/config", glob("config/*.*") + glob("fieldbot_machine/ros/*.xml")),
+        ("share/fieldbot/config/ros2_control", glob("config/ros2_control/*")),
         # ROS looks for executables here, while entry points go on the PATH.
         ("lib/fieldbot", glob("scripts/*")),
     ],
@@ -40,6 +41,7 @@ setup(
         "pillow>=10.1",
         "psutil>=5.9",
         "pydantic>=2.6",
+        "pymodbus>=3.16,<4",
         "pyproj>=3.4",
         "pyshp>=2.3",
         "pyyaml>=5.4",

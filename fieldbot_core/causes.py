@@ -57,6 +57,14 @@ class Cause(str, Enum):
     GROUND_SPEED = "ground_speed"
     NO_GROUND = "no_ground"
 
+    LINK_LOST = "link_lost"
+    LINK_SLOW = "link_slow"
+    STEERING_OFF = "steering_off"
+    STEERING_STUCK = "steering_stuck"
+    NO_SPEED = "no_speed"
+    TOO_FAST = "too_fast"
+    WRONG_DIRECTION = "wrong_direction"
+
     SETUP = "setup"
     VEHICLE_UNKNOWN = "vehicle_unknown"
     TOOL_COMMAND = "tool_command"

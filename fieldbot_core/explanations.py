@@ -51,6 +51,13 @@ _SENTENCES = {
     Cause.GROUND_SPEED: "the ground in the {source} camera's picture moves {share} times as fast as odometry says; "
     "check the camera's height, and whether the wheels spin",
     Cause.NO_GROUND: "by its mount, the {source} camera sees no ground near the machine",
+    Cause.LINK_LOST: "no answer from the {device} at {address}; check its power and its cable",
+    Cause.LINK_SLOW: "the valves get their commands too late; run the doctor, and set relays.delay_s",
+    Cause.STEERING_OFF: "the steering board does not take the wheel; turn its steer switch on",
+    Cause.STEERING_STUCK: "the wheels are over {limit_deg:g}° off their command; check the steering and its sensor",
+    Cause.NO_SPEED: "the steering board sends no fresh position and speed; check its antenna and the view of the sky",
+    Cause.TOO_FAST: "the machine is driven faster than {limit_m_s:g} m/s; slow down, or raise the working speed",
+    Cause.WRONG_DIRECTION: "the machine rolls against the direction in which it is steered",
     Cause.SETUP: "{error}",
     Cause.VEHICLE_UNKNOWN: "the stop zone needs the machine's own measurements; set {settings}",
     Cause.TOOL_COMMAND: "{source} sent a {command} command outside the tool's limits ({limit})",

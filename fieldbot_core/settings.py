@@ -4,6 +4,7 @@ from typing import Annotated, Literal, NamedTuple
 
 from pydantic import Field, field_validator, model_validator
 
+from fieldbot_core.driver_settings import BaseSettings, RelaySettings
 from fieldbot_core.errors import InputError
 from fieldbot_core.field_settings import TOP_SPEED_M_S, FieldSettings, LaneSettings, SteeringSettings
 from fieldbot_core.model_settings import (
@@ -165,6 +166,7 @@ class Settings(Section):
     steering: SteeringSettings = SteeringSettings()
     field: FieldSettings = FieldSettings()
     vehicle: VehicleSettings = VehicleSettings()
+    base: BaseSettings = BaseSettings()
     gate: GateSettings = GateSettings()
     people: PeopleSettings = PeopleSettings()
     view: ViewSettings = ViewSettings()
@@ -172,6 +174,7 @@ class Settings(Section):
     film: FilmSettings = FilmSettings()
     pickup: PickupSettings = PickupSettings()
     suction: SuctionSettings = SuctionSettings()
+    relays: RelaySettings = RelaySettings()
     gantry: GantrySettings = GantrySettings()
     gnss: GnssSettings = GnssSettings()
     excavator: ExcavatorSettings = ExcavatorSettings()

@@ -9,6 +9,7 @@ from fieldbot_core.errors import InputError
 from fieldbot_core.jobs import DRIVING, WATCHING, Job, cameras_of, of_kind, profile_jobs
 from fieldbot_core.settings import Settings
 from fieldbot_machine import topics
+from fieldbot_machine.drivers.wiring import OPTIONAL_TOPICS, drivers, to_drivers, with_link_delay
 from fieldbot_machine.graph import Input, Timer, Wiring
 from fieldbot_machine.stages.gate import WATCH_S, GateStage
 from fieldbot_machine.stages.navigation import NavigationStage
@@ -69,13 +70,18 @@ def driving(jobs: Sequence[Job], settings: Settings) -> Iterator[Wiring]:
         ]
         outputs = [*topics.requests(PICKUP), *topics.tool_commands(PICKUP), topics.FILM_MAP]
         timers = [Timer(TICK_S, PickupStage.tick), Timer(_MARKERS_EVERY_S, PickupStage.show)]
-        yield Wiring(PICKUP, partial(PickupStage, film), inputs, outputs, timers)
+        yield Wiring(PICKUP, partial(with_link_delay, partial(PickupStage, film)), inputs, outputs, timers)
         to_gate += [Input(topic, GateStage.add_request, PICKUP) for topic in topics.requests(PICKUP)]
         to_gate += [Input(topic, GateStage.add_tool_command) for topic in topics.tool_commands(PICKUP)]
         from_gate += topics.tool_commands("pick")
 
     if film or of_kind(jobs, "road"):
         yield position_wiring(settings, beside=PICKUP if film else NAVIGATION)
+
+    for driver in drivers(jobs, settings):
+        yield driver
+        to_gate += [Input(topic, GateStage.add_driver_request, driver.name) for topic in topics.requests(driver.name)]
+    from_gate += to_drivers(jobs, settings)
 
     to_gate += [
         *_geometry(people := of_kind(jobs, "people")),
@@ -113,7 +119,7 @@ def check_topic_names(settings: Settings) -> None:
         return
     whole = changed(changed(settings, "steering", enabled=True), "people", enabled=True)
     whole = changed(changed(whole, "vehicle", kind="ackermann"), "view", enabled=True)
-    known = {"diagnostics", topics.IMU.name} | {
+    known = {"diagnostics", topics.IMU.name, *OPTIONAL_TOPICS} | {
         topic.name
         for profile in (*DRIVING, *WATCHING)
         for wiring in profile_graph(profile, whole)

@@ -14,6 +14,7 @@ from fieldbot_core.rig import Rig
 from fieldbot_core.settings import Settings
 from fieldbot_core.values import Fix, Frame
 from fieldbot_machine import topics
+from fieldbot_machine.drivers.wiring import without_drivers
 from fieldbot_machine.graph import Surroundings, Wiring
 from fieldbot_machine.profiles import check_topic_names, profile_graph
 from fieldbot_machine.runner import LocalRunner, Runner
@@ -28,11 +29,11 @@ _PLACING = {each.carries: each for each in (topics.FIX, topics.IMU, topics.MAP_L
 
 
 def desk_settings(settings: Settings) -> Settings:
-    """Every topic has its usual name, and nobody holds an emergency stop."""
+    """Every topic has its usual name, no driver runs, and nobody holds an emergency stop."""
     for name in ("front", "down", *settings.cameras):
         settings = changed(settings, name, topic=None)
     settings = changed(changed(settings, "gnss", topic=topics.FIX.name), "gate", estop_heartbeat=False)
-    return settings.model_copy(update={"topics": {}})
+    return without_drivers(settings).model_copy(update={"topics": {}})
 
 
 class Run:

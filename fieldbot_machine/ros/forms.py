@@ -12,6 +12,7 @@ from fieldbot_core.poses import Pose
 from fieldbot_core.position import Anchor
 from fieldbot_core.settings import Settings
 from fieldbot_core.values import Adjustment, Boxes, Drive, Mask, ToolCommand
+from fieldbot_machine.drivers import ros2_control
 from fieldbot_machine.graph import Surroundings
 from fieldbot_machine.ros import incoming, json_forms, names, outgoing
 from fieldbot_machine.ros.detections import detections
@@ -175,6 +176,8 @@ _FORMS = {
     ),
     **dict.fromkeys(("target", "succeeded", "failed"), _tool("geometry_msgs/msg/PoseStamped", incoming.target)),
     "valves": _tool("sensor_msgs/msg/JointState", incoming.valves),
+    "valve_trajectory": Form("trajectory_msgs/msg/JointTrajectory", ros2_control.valve_trajectory),
+    "joint_states": Form("sensor_msgs/msg/JointState", None, lambda message, _: ros2_control.joints(message), "stream"),
     "trajectory": _tool("trajectory_msgs/msg/JointTrajectory", incoming.trajectory),
     **dict.fromkeys(("drive", "cmd_vel"), _DRIVE),
     "ackermann_cmd": Form("ackermann_msgs/msg/AckermannDriveStamped", _ackermann),

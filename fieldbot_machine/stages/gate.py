@@ -12,6 +12,7 @@ from fieldbot_core.poses import Pose
 from fieldbot_core.position import Anchor
 from fieldbot_core.settings import Settings
 from fieldbot_core.values import Adjustment, Boxes, Drive, ToolCommand
+from fieldbot_machine.drivers.wiring import driver_sources
 from fieldbot_machine.graph import Answer, Outputs, Surroundings
 from fieldbot_machine.stages.placing import PlacingStage
 from fieldbot_nav.safety.gate import NAVIGATION, NOT_ENGAGED, ODOMETRY, PICKUP, VIEW, SafetyGate, State, Status
@@ -35,7 +36,7 @@ def _sources(jobs: Sequence[Job], settings: Settings) -> list[Source]:
     ]
     lookouts = [Source(job.name, (job.camera,), (job.node,)) for job in of_kind(jobs, "people")]
     checks = [Source(VIEW, tuple(cameras_of(jobs)), (VIEW,))] if settings.view.enabled else []
-    return [*planners, *lookouts, *checks, Source(ODOMETRY, topics=("odom",))]
+    return [*planners, *lookouts, *checks, *driver_sources(jobs, settings), Source(ODOMETRY, topics=("odom",))]
 
 
 class GateStage(PlacingStage):
@@ -51,6 +52,13 @@ class GateStage(PlacingStage):
         """A new steering command does not wait for the timer."""
         self._gate.add_request(source, request, now_s)
         return self._send(now_s) if source == NAVIGATION and isinstance(request, Drive) else ()
+
+    def add_driver_request(self, source: str, request: Drive | Reason, now_s: float) -> None:
+        """A driver's fault is named before the odometry that fails with it."""
+        if isinstance(request, Reason):
+            self._gate.add_fault(source, request, now_s)
+        else:
+            self._gate.add_request(source, request, now_s)
 
     def add_tool_command(self, command: ToolCommand, now_s: float) -> Outputs:
         return self._tool.request(command, now_s) if self._tool else ()

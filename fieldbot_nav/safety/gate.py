@@ -19,6 +19,7 @@ from fieldbot_nav.safety.placement import Obstacles
 from fieldbot_nav.safety.zones import Slow, Zones
 
 NAVIGATION, PICKUP, VIEW, ODOMETRY, ESTOP = "navigation", "pickup", "view", "odometry", "estop"
+BASE, RELAYS = "base", "relays"
 NOT_ENGAGED = Reason(Cause.NOT_ENGAGED)
 _PRESSED, _TAKEN_OVER = Reason(Cause.EMERGENCY_STOP), Reason(Cause.OVERRIDE)
 
@@ -56,7 +57,9 @@ class SafetyGate:
         # Odometry is checked first, because other inputs fail with it.
         ordered = sorted(sources, key=lambda source: source.name != ODOMETRY)
         self.inputs = {source.name: Watchdog(source, settings.gate) for source in ordered}
-        self._unmeasured = settings.vehicle.unmeasured if set(self.inputs) - {PICKUP, VIEW, ODOMETRY, ESTOP} else []
+        self._unmeasured = (
+            settings.vehicle.unmeasured if set(self.inputs) - {PICKUP, BASE, RELAYS, VIEW, ODOMETRY, ESTOP} else []
+        )
         self.state = State.DISENGAGED
         self.reason: Reason | None = NOT_ENGAGED
         self.poses, self._zones = PoseHistory(), Zones(settings)

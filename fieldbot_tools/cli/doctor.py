@@ -24,11 +24,12 @@ def doctor(
     plan: Annotated[Path | None, typer.Option(help="Draw what the cameras cover into this new SVG file.")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Check topics, calibration, frames, DDS and models, and say how to mend them. Exits with 1 on an error."""
+    """Check topics, calibration, frames, DDS, links and models, and say how to mend them. Exits with 1 on an error."""
     from fieldbot_machine.coverage import Coverage
     from fieldbot_machine.profiles import check_topic_names
     from fieldbot_machine.supervisor import require_ros
     from fieldbot_tools.doctor.checks import check_inputs, check_models, drives
+    from fieldbot_tools.doctor.links import check_links
     from fieldbot_tools.doctor.observations import observe_bag
     from fieldbot_tools.doctor.views import check_coverage, check_views, known_cameras, watch_bag
 
@@ -45,6 +46,7 @@ def doctor(
         from fieldbot_tools.nodes.observer import observe_graph
 
         observed = observe_graph(jobs, settings, namespace, seconds, sim_time)
+        observed.findings += check_links(jobs, settings, observed.running)
     findings = [*check_inputs(observed, jobs, settings), *check_models(jobs, settings)]
     if drives(jobs):
         if bag and settings.view.enabled:

@@ -40,7 +40,7 @@ def check_models(jobs: tuple[Job, ...], settings: Settings) -> Iterator[Finding]
 
 def check_inputs(observed: Observed, jobs: tuple[Job, ...], settings: Settings) -> Iterator[Finding]:
     gate = settings.gate
-    for name in [*cameras_of(jobs), *(["odom"] if drives(jobs) else [])]:
+    for name in [*cameras_of(jobs), *(["odom"] if drives(jobs) and not observed.awaits_board else [])]:
         stream = observed.streams.get(name)
         if stream is None or not stream.times_s:
             yield _absent(name, observed, settings)
@@ -51,7 +51,7 @@ def check_inputs(observed: Observed, jobs: tuple[Job, ...], settings: Settings) 
             yield from _timing(stream, settings, gate.min_rate_hz, gate.max_silence_s)
             kinds = [job.kind for job in jobs if job.camera == name and drives(jobs)]
             yield from _camera(stream, observed.rigs[name], kinds, settings)
-    if drives(jobs):
+    if drives(jobs) and not observed.awaits_board:
         yield from check_position(observed, jobs, settings)
     if drives(jobs) and any(job.kind != "film" for job in jobs) and (missing := settings.vehicle.unmeasured):
         yield Finding(

@@ -54,6 +54,10 @@ class Observed:
     fixes: list[tuple[Any, float]] = field(default_factory=list)
     """Messages, each with its arrival."""
     imu: Any = None
+    running: dict[str, tuple[str | None, dict[str, str]]] = field(default_factory=dict)
+    """By node: its warning and its values in `/diagnostics`."""
+    awaits_board: bool = False
+    """Odometry and fixes will come from a steering board, once the profile runs."""
     views: dict[str, View] = field(default_factory=dict)
     view_faults: dict[tuple[Cause, str], Reason] = field(default_factory=dict)
 

@@ -20,12 +20,13 @@ from fieldbot_core.view import View
 from fieldbot_machine import topics
 from fieldbot_machine.ros import incoming, json_forms
 from fieldbot_machine.ros.dds import profile_environment, profile_problem
+from fieldbot_machine.ros.diagnostics import OK
 from fieldbot_machine.ros.filling import message_class
 from fieldbot_machine.ros.forms import type_of
 from fieldbot_machine.ros.names import CAMERA_INFO, FIX, ODOMETRY, TWIST, TWIST_STAMPED, picture_type, ros_name
 from fieldbot_machine.ros.ports import STREAM
 from fieldbot_machine.ros.transforms import lookup_for
-from fieldbot_nav.safety.gate import VIEW
+from fieldbot_nav.safety.gate import BASE, VIEW
 from fieldbot_tools.doctor.checks import drives
 from fieldbot_tools.doctor.observations import Finding, Observed, Stream
 
@@ -89,6 +90,11 @@ class _Observer(Node):  # type: ignore[misc]
                 rig.reported_frame = seen.streams[name].last[-1].header.frame_id
                 rig.reported_mount = seen.base_from(rig.reported_frame)
         seen.findings += [*self._nodes(), *(self._connections() if drives(self._jobs) else ())]
+        for name, status in self._statuses.items():
+            if name.rpartition("/")[0] == self.get_namespace().rstrip("/"):
+                values = {item.key: item.value for item in status.values}
+                seen.running[name.rpartition("/")[2]] = None if status.level == OK else status.message, values
+        seen.awaits_board = self._settings.base.gives_odometry and BASE not in seen.running
         return seen
 
     @property
@@ -135,7 +141,7 @@ class _Observer(Node):  # type: ignore[misc]
                     "error", "cmd_vel", f"{info.node_name} publishes on it too", "put a multiplexer before the base"
                 )
         listeners = self.get_subscriptions_info_by_topic(command)
-        if not listeners and of_kind(self._jobs, "road"):
+        if not listeners and of_kind(self._jobs, "road") and self._settings.base.driver == "ros":
             yield Finding(
                 "warning", "cmd_vel", "nothing listens to it", "start the base's driver, or set topics.cmd_vel"
             )

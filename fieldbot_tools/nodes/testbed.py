@@ -20,6 +20,7 @@ from fieldbot_core.lens import Lens
 from fieldbot_core.poses import Pose
 from fieldbot_core.settings import Settings
 from fieldbot_core.values import Pixels
+from fieldbot_machine.drivers.wiring import without_drivers
 from fieldbot_machine.plans import Plan, plan_profile
 from fieldbot_machine.ros import json_forms, outgoing
 from fieldbot_machine.ros.dds import localhost_only
@@ -36,12 +37,12 @@ _numbers = itertools.count()
 
 
 def running(profile: str, settings: Settings, camera_hz: float = 10) -> AbstractContextManager["Testbed"]:
-    return running_plan(plan_profile(profile, settings), camera_hz)
+    return running_plan(plan_profile(profile, without_drivers(settings)), camera_hz)
 
 
 @contextmanager
 def running_plan(plan: Plan, camera_hz: float = 10) -> Iterator["Testbed"]:
-    """Under a namespace of its own and on this host alone, so it cannot drive a real machine."""
+    """Under a namespace of its own and on this host alone, so that no real base hears it."""
     os.environ.update(confined := localhost_only(os.environ))
     plan = replace(plan, namespace=f"testbed_{os.getpid()}_{next(_numbers)}", environment=plan.environment | confined)
     rclpy.init(args=[], signal_handler_options=SignalHandlerOptions.NO)

@@ -5,6 +5,7 @@ from dataclasses import is_dataclass
 from functools import cache, partial
 from pathlib import Path
 from types import SimpleNamespace
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -24,6 +25,10 @@ from fieldbot_core.values import Boxes, Drive, Fix, Picture
 from fieldbot_learn.labels.annotation import Annotation, Shape
 from fieldbot_learn.labels.coco import write_coco
 from fieldbot_machine import topics
+from fieldbot_machine.drivers.board_link import BoardLink
+from fieldbot_machine.drivers.relay_link import RelayBank
+from fieldbot_machine.drivers.relays import comes_too_late
+from fieldbot_machine.drivers.steering_check import SteeringCheck
 from fieldbot_machine.graph import Surroundings
 from fieldbot_machine.profiles import profile_graph
 from fieldbot_machine.ros.forms import form_of
@@ -273,6 +278,21 @@ def adjusting(chosen):
         rclpy.shutdown()
 
 
+def linking(chosen):
+    """Which drivers run, what they would send where, and when they stop the machine. No socket is opened."""
+    with patch("socket.socket") as udp, patch("fieldbot_machine.drivers.relay_link.ModbusTcpClient") as tcp:
+        BoardLink(chosen.base).send(b"")
+        RelayBank(chosen).probe()
+    check = SteeringCheck(chosen)
+    check.add_command(Drive(0, 1, 0.1))
+    return (
+        [(each.name, len(each.outputs)) for each in profile_graph("film_recovery", chosen)],
+        repr([udp.mock_calls, tcp.mock_calls]),
+        [check.problem(0, 1, step / 20) for step in range(50)],
+        comes_too_late(0.087, chosen),
+    )
+
+
 def locating(own):
     stage = PositionStage(Surroundings(own))
     for step in range(20):
@@ -294,10 +314,13 @@ TURNED = {"front.mount.x_m": 1.8, "front.mount.height_m": 1.7, "front.mount.pitc
 TURNED |= {"view.max_angle_deg": 2}
 FLAWED = SIMULATED | {"sim.flaw.mud_share": 0.2}
 FOLDERS = dict.fromkeys(("pickup.map_folder", "site.folder", "line.folder"), str(FILES))
+LINKED = {"base.driver": "agopengps", "base.address": "127.0.0.1:1", "relays.address": "127.0.0.1:1"}
 CASES = [
     # A probe, the settings that it starts from, and the names that it answers for. The first that fits is used.
     (wiring, FOLDERS, "front.topic down.topic gnss.topic gate.rate_hz gate.stamped topics frames."),
     (wiring, FOLDERS | REAR, "cameras.rear.topic cameras.rear.job"),
+    (linking, LINKED | {"base.driver": "ros"}, "base.steering_joints"),
+    (linking, LINKED, "base. relays."),
     (locating, {}, "gnss."),
     (viewing, TURNED, "view."),
     (remembering, REAR, "cameras.rear.bonnet_share"),
@@ -397,6 +420,9 @@ OTHER = {
     "sim.braking_m_s2": 5,
     "sim.reaction_s": 0.1,
     "gantry.width_m": 0.3,
+    "base.driver": "ros",
+    "base.steering_joints": ["left"],
+    "address": "127.0.0.1:2",
     "gnss.height_m": 2,
     "field.boundary": str(FILES / "field.geojson"),
     "gnss.map_frame": "",
