@@ -47,4 +47,10 @@ class ApplianceSettings(DetectorSettings):
 
 
 class FilmSettings(DetectorSettings):
-    pass
+    input_px: int | None = Field(
+        default=None,
+        ge=64,
+        le=2048,
+        description="Scale pictures to this long side. Unset: the bundle's size, or up to twice that as time allows.",
+    )
+    looks: float = Field(default=2.5, ge=1.5, le=100, description="How often each piece of ground is looked at.")

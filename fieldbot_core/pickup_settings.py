@@ -21,7 +21,10 @@ class PickupSettings(Section):
     min_speed_m_s: float | None = Field(
         default=None, gt=0, description="Slow down as far as this where film is dense. Unset: never slow down."
     )
-    map_folder: str = Field(default="~/.ros/fieldbot", description="The node saves a new film map here at each start.")
+    map_folder: str = Field(
+        default="~/.ros/fieldbot",
+        description="For each field's file. Without `field.name`, each start makes a new one.",
+    )
 
 
 class SuctionSettings(Section):

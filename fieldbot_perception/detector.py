@@ -16,17 +16,18 @@ from fieldbot_perception.bundle import Normalisation, Thresholds, load_bundle
 from fieldbot_perception.suppression import MAX_CANDIDATES, areas, suppress
 
 _PADDING_GREY = (114, 114, 114)
+Size = tuple[int, int]
 
 
-def _fitted_size(size: tuple[int, int], limit: tuple[int, int]) -> tuple[int, int]:
+def fitted_size(size: Size, limit: Size) -> Size:
     """The picture scaled to fit the limit, to the nearest multiples of 32: no time goes on padding."""
     scale = min(limit[0] / size[0], limit[1] / size[1])
     width, height = (max(64, 32 * round(side * scale / 32)) for side in size)
     return width, height
 
 
-def network_input(picture: Picture, limit: tuple[int, int], keeps_aspect: bool, normalisation: Normalisation) -> Floats:
-    return normalisation.apply(resize(picture.pixels, _fitted_size(picture.size, limit) if keeps_aspect else limit))
+def network_input(picture: Picture, limit: Size, keeps_aspect: bool, normalisation: Normalisation) -> Floats:
+    return normalisation.apply(resize(picture.pixels, fitted_size(picture.size, limit) if keeps_aspect else limit))
 
 
 def best_candidates(corners: Floats, scores: Floats, planes: Floats, picture: Picture, min_score: float = 0) -> Boxes:
@@ -44,16 +45,17 @@ class Detector:
         self.manifest, size = bundle.manifest, settings.input_px
         if size and not self.manifest.keeps_aspect:
             raise InputError(f"{settings.model} has a fixed input size; unset input_px")
-        self._limit = (size, size) if size else self.manifest.input_size
+        self.limit = (size, size) if size else self.manifest.input_size
+        self.is_scalable = self.manifest.keeps_aspect and not (size or self.manifest.padded)
         self.backend = opener(bundle, settings.backend, settings.threads)
         self.thresholds = self.manifest.thresholds
         if settings.min_score is not None:
             self.thresholds = at_score(self.thresholds, settings.min_score)
 
-    def candidates(self, picture: Picture, min_score: float = 0) -> Boxes:
+    def candidates(self, picture: Picture, min_score: float = 0, limit: Size | None = None) -> Boxes:
         """Before suppression."""
         shown = self._padded(picture)
-        planes = self.input_for(shown)
+        planes = self.input_for(shown, limit)
         corners, scores = self.backend(planes)[:2]
         if not np.isfinite(scores).all():
             raise InputError(f"the {self.manifest.network} model gives scores that are not numbers")
@@ -61,20 +63,21 @@ class Detector:
         boxes = replace(boxes, corners=np.minimum(boxes.corners, picture.size * 2))
         return boxes.where(areas(boxes.corners) > 0)
 
-    def detect(self, picture: Picture) -> Boxes:
-        return suppress(self.candidates(picture, self.thresholds.score), self.thresholds)
+    def detect(self, picture: Picture, limit: Size | None = None, min_score: float | None = None) -> Boxes:
+        thresholds = self.thresholds if min_score is None else at_score(self.thresholds, min_score)
+        return suppress(self.candidates(picture, thresholds.score, limit), thresholds)
 
     def feature_maps(self, picture: Picture) -> dict[str, Floats]:
         """The bundle's further outputs, if it has any."""
         return dict(zip(self.backend.outputs[2:], self.backend(self.input_for(picture))[2:], strict=True))
 
-    def input_for(self, picture: Picture) -> Floats:
-        return network_input(picture, self._limit, self.manifest.keeps_aspect, self.manifest.normalisation)
+    def input_for(self, picture: Picture, limit: Size | None = None) -> Floats:
+        return network_input(picture, limit or self.limit, self.manifest.keeps_aspect, self.manifest.normalisation)
 
     def _padded(self, picture: Picture) -> Picture:
         if not self.manifest.padded:
             return picture
-        right, below = np.round(np.multiply(self._limit, max(np.divide(picture.size, self._limit))) - picture.size)
+        right, below = np.round(np.multiply(self.limit, max(np.divide(picture.size, self.limit))) - picture.size)
         pixels = cv2.copyMakeBorder(
             picture.pixels, 0, int(below), 0, int(right), cv2.BORDER_CONSTANT, value=_PADDING_GREY
         )

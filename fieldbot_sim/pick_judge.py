@@ -7,13 +7,20 @@ import numpy as np
 
 from fieldbot_core.poses import Pose, PoseHistory
 from fieldbot_core.settings import Settings
-from fieldbot_core.values import Floats, ToolCommand, Trajectory, Valves
+from fieldbot_core.values import Flags, Floats, ToolCommand, Trajectory, Valves
 from fieldbot_nav.pickup.planner import make_tool
 from fieldbot_nav.pickup.suction import nozzle_positions
 
 SUCTION_RADIUS_M = 0.05
 """A nozzle that draws air takes a scrap whose middle is this near."""
 _SUBSTEPS = 4
+
+
+def crossing(points: Floats, last: Pose, pose: Pose, x_m: float, band_m: tuple[float, float]) -> Flags:
+    """Which of them have just passed backwards over a line across the machine."""
+    now = pose.to_base(points)
+    in_band = (now[:, 1] >= band_m[0]) & (now[:, 1] <= band_m[1])
+    return np.asarray(in_band & (now[:, 0] < x_m) & (last.to_base(points)[:, 0] >= x_m))
 
 
 class PickJudge:
@@ -25,7 +32,6 @@ class PickJudge:
         self._valves: deque[tuple[float, Floats]] = deque([(-np.inf, np.zeros(len(self._nozzles), bool))])
         self._grip: tuple[float, Floats] | None = None
         self.picked = np.zeros(len(film), bool)
-        self._passed = np.zeros(len(film), bool)
         self._reachable = np.zeros(len(film), bool)
 
     def command(self, command: ToolCommand, now_s: float) -> None:
@@ -42,9 +48,8 @@ class PickJudge:
     def step(self, truth: Pose) -> None:
         last = self._truth.latest or truth
         self._truth.add(truth)
-        near = np.flatnonzero(
-            np.abs(self._film[:, 0] - truth.x_m) < abs(self._tool.rear_m) + abs(self._tool.front_m) + 2
-        )
+        reach_m = abs(self._tool.rear_m) + abs(self._tool.front_m) + self._tool.left_m - self._tool.right_m + 2
+        near = np.flatnonzero((np.abs(self._film - (truth.x_m, truth.y_m)) < reach_m).all(axis=1))
         for stamp_s in np.linspace(last.stamp_s, truth.stamp_s, _SUBSTEPS + 1)[1:]:
             while len(self._valves) > 1 and self._valves[1][0] <= stamp_s:
                 self._valves.popleft()
@@ -53,10 +58,8 @@ class PickJudge:
         if self._grip and self._grip[0] <= truth.stamp_s:
             self._take(near, self._grip[0], self._grip[1][None], self._settings.gantry.tolerance_m)
             self._grip = None
-        x_m, y_m = truth.to_base(self._film[near]).T
-        passing = ~self._passed[near] & (x_m < self._tool.rear_m)
-        self._passed[near[passing]] = True
-        self._reachable[near[passing & (y_m >= self._tool.right_m) & (y_m <= self._tool.left_m)]] = True
+        passing = crossing(self._film[near], last, truth, self._tool.rear_m, (self._tool.right_m, self._tool.left_m))
+        self._reachable[near[passing]] = True
 
     def figures(self) -> dict[str, Any]:
         reachable, picked = int(self._reachable.sum()), int((self.picked & self._reachable).sum())

@@ -8,7 +8,7 @@ from fieldbot_core.errors import InputError
 from fieldbot_core.explanations import explain
 from fieldbot_core.jobs import Job
 from fieldbot_core.stamps import Pace, is_straggler, wrong_clock
-from fieldbot_core.values import Picture
+from fieldbot_core.values import Boxes, Picture
 from fieldbot_machine.graph import Outputs, Stage, Surroundings
 from fieldbot_machine.values import Annotated, Capture, Classes, PictureSize
 from fieldbot_perception.detector import detector_for
@@ -66,12 +66,10 @@ class ModelStage(CameraStage):
         if fault:
             yield fault
         yield PictureSize(picture.size)
-        annotated = self._infer(picture, capture.frame)
-        yield annotated.result
-        yield annotated
+        yield from self._results(picture, capture.frame)
 
     @abstractmethod
-    def _infer(self, picture: Picture, frame: str) -> Annotated: ...
+    def _results(self, picture: Picture, frame: str) -> Outputs: ...
 
 
 class SegmenterStage(ModelStage):
@@ -79,8 +77,9 @@ class SegmenterStage(ModelStage):
         self._segmenter = Segmenter(around.settings.road, around.opener)
         super().__init__(job, around.settings.road.model, self._segmenter.backend.name)
 
-    def _infer(self, picture: Picture, frame: str) -> Annotated:
-        return Annotated(picture, replace(self._segmenter.segment(picture), frame=frame))
+    def _results(self, picture: Picture, frame: str) -> Outputs:
+        mask = replace(self._segmenter.segment(picture), frame=frame)
+        return [mask, Annotated(picture, mask)]
 
 
 class DetectorStage(ModelStage):
@@ -94,5 +93,8 @@ class DetectorStage(ModelStage):
     def start(self) -> Outputs:
         return [Classes(self._detector.manifest.classes)]
 
-    def _infer(self, picture: Picture, frame: str) -> Annotated:
-        return Annotated(picture, replace(self._detector.detect(picture), frame=frame), self._detector.manifest.classes)
+    def _results(self, picture: Picture, frame: str) -> Outputs:
+        return self._shown(picture, replace(self._detector.detect(picture), frame=frame))
+
+    def _shown(self, picture: Picture, boxes: Boxes) -> Outputs:
+        return [boxes, Annotated(picture, boxes, self._detector.manifest.classes)]

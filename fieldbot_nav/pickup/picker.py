@@ -1,12 +1,12 @@
-"""From film boxes to tool commands: the map, the planner and the saved file, kept in step."""
+"""From looks to tool commands: the map, the planner and the field's file, kept in step."""
 
+import itertools
 import math
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-
-import numpy as np
+from typing import NamedTuple
 
 from fieldbot_core.camera import Camera
 from fieldbot_core.causes import Cause, Reason
@@ -14,16 +14,26 @@ from fieldbot_core.errors import InputError
 from fieldbot_core.field_settings import TOP_SPEED_M_S
 from fieldbot_core.poses import Pose, PoseHistory
 from fieldbot_core.settings import Settings
-from fieldbot_core.values import Boxes, Drive, Fix, ToolCommand
+from fieldbot_core.values import Boxes, Drive, ToolCommand
 from fieldbot_nav.pickup.film_map import FilmMap
+from fieldbot_nav.pickup.logbook import Logbook
+from fieldbot_nav.pickup.looks import Extent, Look, seen_width_m, view_of
 from fieldbot_nav.pickup.planner import PickPlanner
+from fieldbot_nav.pickup.records import Kind, Shift, Visit
 from fieldbot_nav.pickup.scrap import Scrap
 from fieldbot_nav.pickup.sightings import MAX_RANGE_M
 from fieldbot_nav.pickup.store import MapStore
 
-_SAVE_EVERY_S = 0.15
-_FIX_EVERY_M = 0.5
-_MOST_WAITING, _MOST_UNSAVED = 60, 10_000
+_SAVE_EVERY_S, _SYNC_EVERY_S = 0.15, 5.0
+_MOST_WAITING = 120
+
+
+class _Waiting(NamedTuple):
+    name: str
+    look: Look
+    camera: Camera
+    trusted: bool
+    arrived_s: float
 
 
 class Picker:
@@ -31,25 +41,26 @@ class Picker:
         self, settings: Settings, poses: PoseHistory, map_file: Path, cameras: Sequence[str] = ("down",)
     ) -> None:
         self._settings, self._poses = settings, poses
-        self.map = FilmMap(settings.pickup.merge_m)
+        self.store = MapStore(map_file, settings.pickup.merge_m)
+        self.map = FilmMap(settings.pickup.merge_m, self.store.next_id(Visit))
         self.planner = PickPlanner(settings)
-        self.store = MapStore(map_file)
+        self._shift_ids = itertools.count(self.store.next_id(Shift))
+        self.log = Logbook(self.store, next(self._shift_ids))
+        self._ended_logs: deque[Logbook] = deque()
         self.unplaced = 0
-        """Pictures that were dropped for want of odometry."""
-        self._waiting: deque[tuple[str, Boxes, Camera, float]] = deque()
+        """Looks that were dropped for want of odometry."""
+        self._waiting: deque[_Waiting] = deque()
         self._placed: dict[str, Pose | Reason] = {
             name: Reason(Cause.NO_INPUT, f"the {name} camera") for name in cameras
         }
         """By camera: the pose of its newest picture, or why there is none."""
-        self._views: dict[str, tuple[Pose, float, float]] = {}
-        """By camera: where it last looked from, and the right and left edge of the strip that it sees."""
-        self._last_fix = np.full(2, np.inf)
-        self._keep_m = MAX_RANGE_M
-        self._gone: deque[Scrap] = deque(maxlen=_MOST_UNSAVED)
-        self._unsaved: deque[Scrap] = deque(maxlen=_MOST_UNSAVED)
+        self._views: dict[str, Extent | None] = {}
+        tool = self.planner.tool
+        middle_m = (tool.rear_m + tool.front_m) / 2
+        self._tool_line = Extent(middle_m, middle_m, tool.right_m, tool.left_m)
+        self._keep_m = MAX_RANGE_M + max(abs(tool.rear_m), abs(tool.front_m))
         self._disk_fault: Reason | None = None
-        self._area_m2 = 0.0
-        self._saved_s = self._now_s = -math.inf
+        self._saved_s = self._synced_s = self._now_s = -math.inf
 
     @property
     def request(self) -> Drive | Reason:
@@ -64,16 +75,13 @@ class Picker:
         return Drive(min(stamps_s), min(self.planner.speed_limit_m_s, TOP_SPEED_M_S))
 
     def add_boxes(self, boxes: Boxes, camera: Camera, now_s: float, name: str = "down") -> None:
-        captured = replace(boxes, stamp_s=boxes.stamp_s - self._settings.camera(name).delay_s)
-        self._waiting.append((name, captured, camera, now_s))
-        self._place_waiting(now_s)
+        """Boxes that are sure, stamped with their capture time."""
+        self.add_look(Look(boxes.stamp_s, boxes.frame, boxes), camera, now_s, name)
 
-    def add_fix(self, fix: Fix) -> None:
-        if pose := self._poses.at(fix.stamp_s):
-            antenna = pose.to_odom(np.array([self._settings.gnss.x_m, self._settings.gnss.y_m]))
-            if math.dist(antenna, self._last_fix) >= _FIX_EVERY_M:
-                self._last_fix = antenna
-                self.store.add_fix(fix.stamp_s, antenna[0], antenna[1], fix.latitude_deg, fix.longitude_deg)
+    def add_look(self, look: Look, camera: Camera, now_s: float, name: str = "down", trusted: bool = True) -> None:
+        """Stamped with its capture time. Only a `trusted` look makes ground count as seen."""
+        self._waiting.append(_Waiting(name, look, camera, trusted, now_s))
+        self._place_waiting(now_s)
 
     def tick(self, now_s: float, permitted: bool) -> list[ToolCommand]:
         self._now_s = now_s
@@ -82,66 +90,78 @@ class Picker:
         commands = []
         if pose:
             commands = self.planner.update(pose, self.map.scraps, permitted)
+            self.log.add_pose(pose)
         else:
             self.planner.tool.halt()
+        self.log.sweep(Kind.WORKED, "", pose, self._tool_line if permitted else None)
         if abs(now_s - self._saved_s) >= _SAVE_EVERY_S:
-            self._save(self.map.release(pose, self._keep_m) if pose else [])
+            self._note(self.map.release(pose, self._keep_m) if pose else [])
+            self._save()
         return commands
+
+    def begin_shift(self) -> None:
+        """Odometry has jumped, so what was mapped in it lies elsewhere."""
+        self._end_shift()
+        self._ended_logs.append(self.log)
+        self.log = Logbook(self.store, next(self._shift_ids))
 
     def close(self) -> None:
         self._place_waiting(math.inf)
-        remaining, self.map.scraps = self.map.scraps, []
-        self._save(remaining)
-        self.store.close()
+        self._end_shift()
+        try:
+            self._save()
+        finally:
+            self.store.close()
 
     def _place_waiting(self, now_s: float) -> None:
         """A picture waits for odometry from after its capture, since interpolation beats a guess."""
         while self._waiting:
-            name, boxes, camera, arrived_s = self._waiting[0]
+            name, look, camera, trusted, arrived_s = self._waiting[0]
             newest = self._poses.latest
             patient = abs(now_s - arrived_s) < self._settings.pickup.odom_wait_s and len(self._waiting) < _MOST_WAITING
-            if patient and (newest is None or newest.stamp_s < boxes.stamp_s):
+            if patient and (newest is None or newest.stamp_s < look.stamp_s):
                 return
             self._waiting.popleft()
-            if pose := self._poses.at(boxes.stamp_s):
-                self._gone += self.map.update(boxes, camera, pose)
-                self._survey(name, camera, pose)
-                self._placed[name] = pose
+            pose = self._poses.at(look.stamp_s)
+            self._placed[name] = pose or Reason(Cause.NO_ODOMETRY, name)
+            if look.boxes is None:
+                continue
+            self.log.sweep(Kind.SEEN, name, pose, view_of(camera) if trusted else None)
+            if pose:
+                boxes = replace(look.boxes, stamp_s=look.stamp_s)
+                self.log.strike(self.map.update(boxes, camera, pose, look.min_score, trusted))
+                self._note_view(name, camera)
             else:
                 self.unplaced += 1
-                self._placed[name] = Reason(Cause.NO_ODOMETRY, name)
 
-    def _survey(self, name: str, camera: Camera, pose: Pose) -> None:
-        """Adds the ground that came into view since the last picture, and keeps scraps for as long as they matter."""
-        width, height = camera.lens.size
-        edges = camera.to_ground(np.array([[0, 0.5], [1, 0.5], [0.5, 0], [0.5, 1]]) * (width, height) - 0.5)
-        edges = edges[np.linalg.norm(edges - camera.position[:2], axis=1) < MAX_RANGE_M]
-        if len(edges):
-            (rear_m, right_m), (front_m, left_m) = edges.min(axis=0), edges.max(axis=0)
-            last = self._views[name][0] if name in self._views else None
-            driven_m = math.hypot(pose.x_m - last.x_m, pose.y_m - last.y_m) if last else math.inf
-            self._views[name] = pose, right_m, left_m
-            shared_m = sum(
-                max(min(left_m, left) - max(right_m, right), 0)
-                for other, (_, right, left) in self._views.items()
-                if other < name
-            )
-            self._area_m2 += max(left_m - right_m - shared_m, 0) * min(front_m - rear_m, driven_m)
-        tool = self.planner.tool
-        reach_m = max(math.hypot(*camera.position[:2]), abs(tool.rear_m), abs(tool.front_m))
-        self._keep_m = max(self._keep_m, MAX_RANGE_M + reach_m)
+    def _note_view(self, name: str, camera: Camera) -> None:
+        self._keep_m = max(self._keep_m, MAX_RANGE_M + math.hypot(*camera.position[:2]))
+        self._views[name], tool = view_of(camera), self._tool_line
+        if len(self._views) >= len(self._placed):
+            seen_m = round(seen_width_m(filter(None, self._views.values()), tool), 2)
+            self.log.shift = self.log.shift._replace(tool_m=round(tool.left_m - tool.right_m, 2), tool_seen_m=seen_m)
 
-    def _save(self, finished: list[Scrap]) -> None:
-        """What cannot be written waits for the next try, and until one succeeds the machine is held."""
+    def _end_shift(self) -> None:
+        self._note(self.map.release())
+        self.log.end()
+
+    def _note(self, finished: list[Scrap]) -> None:
         for scrap in finished:
             self.planner.finish(scrap, self._now_s)
+        self.log.note(self.map.scraps, finished)
+
+    def _save(self) -> None:
+        """Until a try succeeds, the machine is held."""
         self._saved_s = self._now_s
-        self._unsaved += finished
         try:
-            self.store.save([*self.map.scraps, *self._unsaved], self._gone, float(self._area_m2))
+            while self._ended_logs:
+                self._ended_logs[0].save()
+                self._ended_logs.popleft()
+            self.log.save()
+            if abs(self._now_s - self._synced_s) >= _SYNC_EVERY_S:
+                self.store.sync()
+                self._synced_s = self._now_s
         except InputError as error:
             self._disk_fault = error.reason("film map")
             raise
-        self._unsaved.clear()
-        self._gone.clear()
         self._disk_fault = None

@@ -69,6 +69,7 @@ class PickPlanner:
         for attempt in self._attempts:
             same_time = abs(attempt.target.stamp_s - target.stamp_s) < 1e-3
             if same_time and math.dist(attempt.point, (target.x_m, target.y_m)) < 1e-3:
+                attempt.scrap.confirmed |= success
                 self._end(attempt, State.PICKED if success else State.FAILED)
                 return
 

@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 
 from fieldbot_core.values import Floats
+from fieldbot_nav.pickup.evidence import Evidence
 from fieldbot_nav.pickup.sightings import Sighting
 
 _STRIP_ASPECT = 2.0
@@ -30,6 +31,7 @@ class Scrap:
     """Placed by the boxes that showed it whole. Until there is one, by the union of those that an edge cut."""
 
     id: int
+    """0 until there has been enough evidence."""
     stamp_s: float
     """When it was first seen."""
     centre: Floats
@@ -37,20 +39,24 @@ class Scrap:
     score: float = 0.0
     sightings: int = 0
     whole_weight: float = 0.0
-    misses: int = 0
-    """Pictures that should have shown it and did not."""
+    evidence: Evidence = field(default_factory=Evidence)
     state: State = State.WAITING
     hindrance: State | None = None
     """The last thing that kept the tool from it."""
     failures: int = 0
+    confirmed: bool = False
+    """The tool has reported a pick as a success."""
     tried: list[Floats] = field(default_factory=list)
     """Pick points that are being picked, or are done."""
+    _size_m: tuple[float, float] | None = None
 
     @property
     def size_m(self) -> tuple[float, float]:
         """Length and width."""
-        sides = cv2.minAreaRect(self._local(self.outline))[1]
-        return max(sides) / 1000, min(sides) / 1000
+        if self._size_m is None:
+            sides = cv2.minAreaRect(self._local(self.outline))[1]
+            self._size_m = max(sides) / 1000, min(sides) / 1000
+        return self._size_m
 
     def matches(self, sighting: Sighting, merge_m: float) -> bool:
         if math.dist(self.centre, sighting.centre) <= merge_m:
@@ -61,10 +67,11 @@ class Scrap:
         )
 
     def add(self, sighting: Sighting) -> None:
-        self.score = max(self.score, sighting.score)
+        self.score, self._size_m = max(self.score, sighting.score), None
         if not sighting.cut:
-            self.whole_weight += sighting.score + 1e-6
-            share = (sighting.score + 1e-6) / self.whole_weight
+            weight = sighting.score**3 + 1e-9  # A weak box often holds only a part of its scrap.
+            self.whole_weight += weight
+            share = weight / self.whole_weight
             self.centre = self.centre + share * (sighting.centre - self.centre)
             shape = sighting.footprint - sighting.centre if sighting.score >= self.score or share == 1 else None
             self.outline = self.centre + (self.outline - self.outline.mean(axis=0) if shape is None else shape)

@@ -1,5 +1,6 @@
 """Boxes, laid on the ground in `odom`."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -21,6 +22,10 @@ class Sighting:
     """The box's four corners."""
     score: float
     cut: bool
+
+    @property
+    def length_m(self) -> float:
+        return max(math.dist(self.footprint[1], self.footprint[side]) for side in (0, 2))
 
 
 def locate(boxes: Boxes, camera: Camera, pose: Pose) -> list[Sighting]:

@@ -1,18 +1,20 @@
-import json
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
+from fieldbot_core.camera import Camera, mount_matrix
 from fieldbot_core.causes import Cause, Reason
 from fieldbot_core.poses import Pose, PoseHistory
-from fieldbot_core.values import Boxes, Fix
+from fieldbot_core.settings import Mount
+from fieldbot_core.values import Boxes
 from fieldbot_nav.pickup.film_map import FilmMap
 from fieldbot_nav.pickup.picker import Picker
 from fieldbot_nav.pickup.store import query
 from fieldbot_tools.bench.exact_drive import exact_boxes
 
-from support import DOWN, rows, settings
+from support import DOWN, settings
 
 
 def drive_over(film, size_m=0.1, step_m=0.13, yaw_rad=0.0):
@@ -69,6 +71,61 @@ def test_a_box_that_later_pictures_deny_leaves_the_map():
     assert (gone, film_map.scraps) == ([1], [])
 
 
+def weigh(scores, size_m=0.1, step_m=0.2, trusted=True):
+    """Passes one place with these scores, of which 0 is no box. The detector's threshold is 0.5."""
+    film_map = FilmMap(0.05)
+    for index, score in enumerate(scores):
+        pose = Pose(index, index * step_m)
+        boxes = exact_boxes(np.array([[1.2, 0.1]]), size_m, DOWN, pose)
+        boxes = replace(boxes, scores=boxes.scores * score)
+        film_map.update(boxes.where(boxes.scores > 0), DOWN, pose, 0.5, trusted)
+    return len(film_map.scraps)
+
+
+@pytest.mark.parametrize(
+    ("scores", "scraps"),
+    [
+        ([0.51], 1),
+        ([0.46], 0),
+        ([0.46] * 3, 1),
+        ([0.38] * 4, 0),
+        ([0.6, 0, 0], 0),
+        ([0, 0, 0.6], 0),
+        ([0.8, 0, 0.8], 1),
+    ],
+)
+def test_all_looks_at_a_place_decide_together(scores, scraps):
+    assert weigh(scores) == scraps
+
+
+def test_looks_from_a_standing_machine_count_as_one():
+    assert weigh([0.46] * 30, step_m=0) == 0
+
+
+def test_a_tiny_box_needs_a_higher_score():
+    assert [weigh([0.5] * 3, 0.04), weigh([0.5] * 3, 0.015), weigh([0.8] * 3, 0.015)] == [1, 0, 1]
+
+
+def test_a_view_that_is_not_confirmed_denies_nothing():
+    assert weigh([0, 0.6, 0, 0], trusted=False) == 1
+
+
+@pytest.mark.parametrize("ahead_m", [0, 0.7])
+def test_scraps_at_the_seam_of_two_cameras_are_entered_once(ahead_m):
+    """The second camera is 2 cm from where it is said to be. One scrap is too wide for either to see whole."""
+    said, true = (
+        Camera(DOWN.lens, mount_matrix(Mount(x_m=0.9 + ahead_m, y_m=y_m, height_m=1, pitch_deg=90)))
+        for y_m in (1.2, 1.22)
+    )
+    film = np.column_stack([np.arange(3, 9, 0.5), np.linspace(0.45, 0.75, 12)])
+    sizes_m = np.where(np.arange(12) == 5, 0.3, 0.08)[:, None, None]
+    film_map = FilmMap(0.05)
+    for pose in (Pose(x_m, x_m) for x_m in np.arange(0, 10, 0.4)):
+        film_map.update(exact_boxes(film, sizes_m, DOWN, pose), DOWN, pose)
+        film_map.update(exact_boxes(film, sizes_m, true, pose), said, pose)
+    assert np.array(sorted(scrap.centre.tolist() for scrap in film_map.scraps)) == pytest.approx(film, abs=0.03)
+
+
 @pytest.fixture
 def poses():
     return PoseHistory()
@@ -94,14 +151,13 @@ def test_a_picture_whose_odometry_never_comes_is_dropped_and_stops_the_machine(p
     assert (picker.map.scraps, picker.unplaced, picker.request) == ([], 1, Reason(Cause.NO_ODOMETRY, "down"))
 
 
-def survey(picker, poses, film, length_m, on_pose=lambda pose: None):
+def survey(picker, poses, film, length_m):
     most = 0
     for x_m in np.arange(0, length_m, 0.25):
         pose = Pose(x_m / 2, x_m, speed_m_s=2)
         poses.add(pose)
         picker.add_boxes(exact_boxes(film, 0.06, DOWN, pose), DOWN, pose.stamp_s)
         picker.tick(pose.stamp_s, permitted=False)
-        on_pose(pose)
         most = max(most, len(picker.map.scraps))
     return most
 
@@ -112,28 +168,3 @@ def test_far_scraps_leave_memory_and_are_on_disk_without_a_clean_end(picker, pos
     assert [tuple(row) for row in query(picker.store.path, "SELECT state, count(*) FROM scraps GROUP BY 1")] == [
         ("inhibited", 120)
     ]
-
-
-def test_the_map_exports_to_csv_and_to_geojson(picker, poses, fieldbot, tmp_path):
-    """The machine drives north from 40° N, 86° E, so a scrap to its left lies west."""
-    north_m, east_m = 111_034.6, 85_393.9
-    survey(
-        picker,
-        poses,
-        np.array([[5.0, 0.4]]),
-        10,
-        lambda pose: picker.add_fix(Fix(pose.stamp_s, 40 + pose.x_m / north_m, 86)),
-    )
-    picker.close()
-    fieldbot("export", picker.store.path, "--out", tmp_path / "film.csv")
-    fieldbot("export", picker.store.path, "--out", tmp_path / "film.geojson")
-    (row,), (feature,) = rows(tmp_path / "film.csv"), json.loads((tmp_path / "film.geojson").read_text())["features"]
-    assert (row["id"], float(row["x_m"]), float(row["y_m"]), row["state"]) == ("1", 5.0, 0.4, "inhibited")
-    assert feature["geometry"]["coordinates"] == pytest.approx([86 - 0.4 / east_m, 40 + 5 / north_m], abs=2e-8)
-    assert "already exists" in fieldbot("export", picker.store.path, "--out", tmp_path / "film.csv", status=2)
-    assert "not a film map" in fieldbot("export", tmp_path / "film.csv", "--out", tmp_path / "x.csv", status=2)
-
-
-def test_geojson_without_fixes_is_refused(picker, fieldbot, tmp_path):
-    assert "no GNSS fixes" in fieldbot("export", picker.store.path, "--out", tmp_path / "film.geojson", status=2)
-    assert not list(tmp_path.glob("film.geojson*"))

@@ -1,0 +1,1 @@
+"""A field's file at a desk: exports, the shift report and merging."""
