@@ -127,6 +127,7 @@ class PickupStage(PlacingStage):
         return ()
 
     def _add(self, job: Job, look: Look, now_s: float) -> Outputs:
+        self._picker.planner.slip = self._view(job.camera).slip
         captured = replace(look, stamp_s=self._captured_s(job.camera, look.stamp_s))
         self._picker.add_look(captured, self._camera(job, look.frame), now_s, job.camera, self._sees(job.camera))
         return self._request(now_s)

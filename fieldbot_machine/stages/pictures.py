@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import replace
+from functools import cached_property
 
 from fieldbot_core.causes import Reason
 from fieldbot_core.errors import InputError
@@ -10,26 +11,24 @@ from fieldbot_core.jobs import Job
 from fieldbot_core.stamps import Pace, is_straggler, wrong_clock
 from fieldbot_core.values import Boxes, Picture
 from fieldbot_machine.graph import Outputs, Stage, Surroundings
+from fieldbot_machine.stages.spare_copies import SpareCopies
 from fieldbot_machine.values import Annotated, Capture, Classes, PictureSize
 from fieldbot_perception.detector import detector_for
 from fieldbot_perception.picture_check import PictureCheck
 from fieldbot_perception.segmenter import Segmenter
 
-_COPIES_AT_START, _COPIES_AFTER_RAW = 2, 10
-
 
 class CameraStage(Stage, ABC):
-    """A driver may send each picture raw and compressed. The copy may be grey and comes first, so it is a spare."""
-
-    _copies_to_skip = _COPIES_AT_START
+    @cached_property
+    def _copies(self) -> SpareCopies:
+        return SpareCopies()
 
     def add_picture(self, capture: Capture, now_s: float) -> Outputs:
-        self._copies_to_skip = _COPIES_AFTER_RAW
+        self._copies.note_raw()
         return self._take(capture, now_s)
 
     def add_copy(self, capture: Capture, now_s: float) -> Outputs:
-        self._copies_to_skip -= 1
-        return self._take(capture, now_s) if self._copies_to_skip < 0 else ()
+        return self._take(capture, now_s) if self._copies.is_needed() else ()
 
     @abstractmethod
     def _take(self, capture: Capture, now_s: float) -> Outputs: ...

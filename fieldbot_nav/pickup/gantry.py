@@ -32,7 +32,7 @@ class Gantry:
         self._motion: Trajectory | None = None
         """None while the head may be anywhere: at the start, and after a stop."""
 
-    def act(self, pose: Pose, points: Floats) -> Action:
+    def act(self, pose: Pose, points: Floats, doubt_m: float) -> Action:
         settings, now_s = self._settings, pose.stamp_s
         if self._motion is None:
             self._motion = home(now_s, settings)

@@ -21,8 +21,8 @@ from fieldbot_nav.pickup.scrap import Scrap
 from fieldbot_nav.pickup.store import MapStore
 from fieldbot_nav.pickup.swath import Swath, is_far
 
-_SIGHTING_M = 0.01
-"""One standard deviation of a scrap's place in `odom`."""
+_WHOLE_M, _CUT_M = 0.01, 0.04
+"""One standard deviation of a scrap's place in `odom`, if a picture has shown it whole and if none has."""
 _MOST_UNSAVED = 10_000
 _MOST_PLACED_LATE = 2000
 """So many visits, and as many marks, from before the first anchor get their place on the globe from it."""
@@ -80,7 +80,8 @@ class Logbook:
     def note(self, scraps: Sequence[Scrap], finished: Sequence[Scrap] = ()) -> None:
         """A scrap keeps the place on the globe that was surest, which is as a rule when the machine passed it."""
         visits = [self._visit(scrap) for scrap in (*scraps, *finished)]
-        for visit in self._on_globe(visits, _SIGHTING_M):
+        own_m = np.array([_WHOLE_M if scrap.whole_weight else _CUT_M for scrap in (*scraps, *finished)])
+        for visit in self._on_globe(visits, own_m):
             if self._visits.get(visit.id) != visit:
                 self._visits[visit.id] = self._changed[visit.id] = visit
                 self._gone.discard(visit.id)
@@ -135,7 +136,7 @@ class Logbook:
             [Mark(None, self.shift.id, key[0].value, self._lines[key], stamp_s, *end) for end in ends.tolist()]
         )
 
-    def _on_globe(self, records: list[Placed], own_m: float = 0.0) -> list[Placed]:
+    def _on_globe(self, records: list[Placed], own_m: Floats | float = 0.0) -> list[Placed]:
         """Each with its place by the newest anchor, unless it has a surer one."""
         if not (records and (anchor := self._anchor)):
             return records

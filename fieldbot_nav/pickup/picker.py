@@ -137,8 +137,10 @@ class Picker:
     def _note_view(self, name: str, camera: Camera) -> None:
         self._keep_m = max(self._keep_m, MAX_RANGE_M + math.hypot(*camera.position[:2]))
         self._views[name], tool = view_of(camera), self._tool_line
+        if views := [view for view in self._views.values() if view]:
+            self.planner.seen_at_m = sum(float(view.middle[0]) for view in views) / len(views)
         if len(self._views) >= len(self._placed):
-            seen_m = round(seen_width_m(filter(None, self._views.values()), tool), 2)
+            seen_m = round(seen_width_m(views, tool), 2)
             self.log.shift = self.log.shift._replace(tool_m=round(tool.left_m - tool.right_m, 2), tool_seen_m=seen_m)
 
     def _end_shift(self) -> None:

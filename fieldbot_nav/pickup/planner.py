@@ -9,7 +9,9 @@ import numpy as np
 from fieldbot_core.poses import Pose
 from fieldbot_core.settings import Settings
 from fieldbot_core.values import Floats, PickTarget, ToolCommand
+from fieldbot_core.view import Slip
 from fieldbot_nav.pickup.gantry import Gantry
+from fieldbot_nav.pickup.matching import DRIFT
 from fieldbot_nav.pickup.scrap import Scrap, State
 from fieldbot_nav.pickup.suction import SuctionBank
 from fieldbot_nav.pickup.tool import Tool
@@ -35,6 +37,9 @@ class PickPlanner:
         self.tool = make_tool(settings)
         self._attempts: list[_Attempt] = []
         self.speed_limit_m_s = math.inf
+        self.slip = Slip()
+        self.seen_at_m = 0.0
+        """Where the cameras see the scraps, ahead of the rear axle."""
 
     def update(self, pose: Pose, scraps: Sequence[Scrap], permitted: bool) -> list[ToolCommand]:
         """One tick. `permitted` says whether the gate lets the tool act."""
@@ -47,20 +52,23 @@ class PickPlanner:
         ]
         points = np.array([point for _, point in open_points]).reshape(-1, 2)
         local, tool = pose.to_base(points), self.tool
+        # From the camera to the tool, odometry counts metres that the machine does not drive.
+        local += (self.seen_at_m - np.minimum(local[:, :1], tool.front_m)) * (self.slip.along, -self.slip.aside)
+        points = pose.to_odom(local)
         in_line = (local[:, 1] >= tool.right_m) & (local[:, 1] <= tool.left_m)
         self.speed_limit_m_s = self._speed_limit(local[in_line, 0] - tool.rear_m)
         self._account([scrap for scrap, _ in open_points], local[:, 0] < tool.rear_m, in_line, permitted)
         if not permitted:
             tool.halt()
             return []
-        action = tool.act(pose, points)
+        action = tool.act(pose, points, DRIFT * abs(self.seen_at_m - (tool.rear_m + tool.front_m) / 2))
         for index in action.passed_over:
             open_points[index][0].hindrance = State.TOOL_BUSY
         targets = []
         for index, stamp_s in action.picks:
             scrap, point = open_points[index]
             scrap.tried.append(point)
-            targets.append(PickTarget(stamp_s, *point.tolist()))
+            targets.append(PickTarget(stamp_s, *points[index].tolist()))
             self._attempts.append(_Attempt(scrap, point, targets[-1]))
         return [*targets, *action.commands]
 
@@ -68,7 +76,7 @@ class PickPlanner:
         """The tool's word on a `pick/target`. One that matches no open attempt is ignored."""
         for attempt in self._attempts:
             same_time = abs(attempt.target.stamp_s - target.stamp_s) < 1e-3
-            if same_time and math.dist(attempt.point, (target.x_m, target.y_m)) < 1e-3:
+            if same_time and math.hypot(attempt.target.x_m - target.x_m, attempt.target.y_m - target.y_m) < 1e-3:
                 attempt.scrap.confirmed |= success
                 self._end(attempt, State.PICKED if success else State.FAILED)
                 return

@@ -25,7 +25,7 @@ class SuctionBank:
         self.service_s = settings.open_s / settings.max_open
         self._open_until_s = np.full(settings.nozzles, -np.inf)
 
-    def act(self, pose: Pose, points: Floats) -> Action:
+    def act(self, pose: Pose, points: Floats, doubt_m: float) -> Action:
         settings, now_s, action = self._settings, pose.stamp_s, Action()
         # Aim to have the scrap under the nozzle half-way through the pulse, and try for as long as it can be caught.
         delays = settings.valve_delay_s + np.linspace(0, settings.open_s / 2 + TICK_S / 2, 12)
@@ -44,10 +44,19 @@ class SuctionBank:
             if is_open[nozzle] or is_open.sum() < settings.max_open:
                 self._open_until_s[nozzle] = now_s + settings.open_s
                 action.picks.append((index, now_s + float(delays[moment])))
+                self._open_neighbours(paths[index, moment, 1], doubt_m, now_s)
             else:
                 action.passed_over.append(index)
         action.commands.append(Valves(now_s, tuple((self._open_until_s > now_s).tolist())))
         return action
+
+    def _open_neighbours(self, y_m: float, doubt_m: float, now_s: float) -> None:
+        """The scrap may pass under the next nozzle. Half of the fan stays free for other scraps."""
+        settings, doubt_m = self._settings, round(doubt_m, 3)
+        for side_m in (-doubt_m, doubt_m):
+            nozzle = int((y_m + side_m - self.right_m) // settings.pitch_m)
+            if 0 <= nozzle < settings.nozzles and (self._open_until_s > now_s).sum() < settings.max_open / 2:
+                self._open_until_s[nozzle] = now_s + settings.open_s
 
     def halt(self) -> None:
         self._open_until_s[:] = -np.inf

@@ -31,8 +31,8 @@ class Tool(Protocol):
     service_s: float
     """The time that a scrap takes on average."""
 
-    def act(self, pose: Pose, points: Floats) -> Action:
-        """`pose` is the present one; `points` are in `odom`."""
+    def act(self, pose: Pose, points: Floats, doubt_m: float) -> Action:
+        """`pose` is the present one; `points` are in `odom`, and may be off by `doubt_m`."""
 
     def halt(self) -> None:
         """The gate has stopped the tool."""

@@ -1,6 +1,7 @@
 """A drive over film with perfect detections, to measure the map and the planner on their own."""
 
 from collections import deque
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +11,7 @@ from fieldbot_core.config import changed
 from fieldbot_core.poses import Pose, PoseHistory
 from fieldbot_core.settings import Settings
 from fieldbot_core.values import Boxes, Drive, Floats, ToolCommand
+from fieldbot_core.view import Slip
 from fieldbot_nav.pickup.picker import Picker
 from fieldbot_nav.pickup.tool import TICK_S
 from fieldbot_perception.suppression import areas
@@ -35,14 +37,20 @@ class ExactDrive:
         self._poses = PoseHistory()
         self._in_transit: deque[Boxes] = deque()
         self._captured_s = -np.inf
+        self._slid = 0j
+        self.slip = Slip()
+        """How the true machine differs from `vehicle`, which is its odometry."""
         self.vehicle = Vehicle(Pose(0), changed(settings, "sim", slip=0, drift_deg_m=0))
         self.picker = Picker(settings, self._poses, map_file)
         self.judge = PickJudge(film, settings)
 
     def step(self, speed_m_s: float, curvature_per_m: float = 0.0, permitted: bool = True) -> list[ToolCommand]:
         self.vehicle.step(Drive(0, min(speed_m_s, self.picker.planner.speed_limit_m_s), curvature_per_m), TICK_S)
-        pose = self.vehicle.pose
-        self._poses.add(pose)
+        self._poses.add(counted := self.vehicle.pose)
+        self._slid += (
+            counted.speed_m_s * TICK_S * complex(-self.slip.along, self.slip.aside) * np.exp(1j * counted.yaw_rad)
+        )
+        pose = replace(counted, x_m=counted.x_m + self._slid.real, y_m=counted.y_m + self._slid.imag)
         self.judge.step(pose)
         if pose.stamp_s - self._captured_s >= 1 / self._sim.camera_hz - 1e-6:
             self._captured_s = pose.stamp_s

@@ -52,7 +52,9 @@ def test_real_photos_come_out_as_boxes_and_world_positions(start):
 
 
 def test_the_tool_acts_only_through_the_engaged_gate_and_the_map_survives_a_kill(start, tmp_path):
-    machine = start("film_recovery", PICKING_ONLY | {"suction.x_m": 0.9, "pickup.feedback_s": 30})
+    machine = start(
+        "film_recovery", PICKING_ONLY | {"view.enabled": False, "suction.x_m": 0.9, "pickup.feedback_s": 30}
+    )
     for topic in ("film/map", "pick/valves", "pick/target"):
         machine.listen(topic)
     machine.processes["film_detector"].kill()

@@ -208,8 +208,13 @@ def test_gdal_opens_every_export(fieldbot, field, tmp_path):
             assert (info["features"], "accuracy_m" in info["fields"]) == (count, True)
             if not name.endswith("csv"):
                 assert (info["crs"], info["total_bounds"]) == ("EPSG:4326", pytest.approx((86, 40, 86, 40), abs=2e-4))
-    places = [(float(row["longitude_deg"]), float(row["latitude_deg"])) for row in rows(tmp_path / "scraps.csv")]
-    assert np.array(places) == pytest.approx((86, 40) + FILM / (85_393.9, 111_034.6), abs=2e-8)
+    table = [
+        [row[name] for name in ("longitude_deg", "latitude_deg", "accuracy_m")] for row in rows(tmp_path / "scraps.csv")
+    ]
+    places = np.array(table, float)
+    errors_m = np.linalg.norm((places[:, :2] - (86, 40)) * (85_393.9, 111_034.6) - FILM, axis=1)
+    assert np.median(errors_m) < 0.002
+    assert (errors_m < places[:, 2] / 2).all()
     cells = rows(tmp_path / "density.csv")
     assert sum(float(cell["seen_m2"]) for cell in cells) == pytest.approx(12.85 * 3.35, rel=0.02)
     assert sum(int(cell["scraps"]) for cell in cells) == 13

@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fieldbot_core.values import PickTarget, Trajectory, Valves
+from fieldbot_core.view import Slip
 from fieldbot_nav.pickup.gantry_motion import move
 from fieldbot_nav.pickup.store import query
 from fieldbot_sim.litter import scatter
@@ -109,6 +110,22 @@ def test_a_scrap_whose_picture_comes_after_the_tool_has_passed_is_too_late(start
     drive = start([[4.0, 0.3]], tool, {"sim.camera_delay_s": 1.2})
     run(drive, 5, speed=3)
     assert states(drive) == ["too_late"]
+
+
+@both_tools
+@pytest.mark.parametrize("known", [True, False])
+def test_slip_that_the_view_check_has_measured_is_allowed_for(start, tool, known):
+    drive = start([[3.0, 0.3], [4.5, 0.0], [6.0, 0.4]], tool)
+    drive.slip = Slip(along=0.04, aside=0.055)
+    drive.picker.planner.slip = drive.slip if known else Slip()
+    run(drive, 9)
+    assert drive.judge.picked.tolist() == [known] * 3
+
+
+@pytest.mark.parametrize(("y_m", "nozzles"), [(0.12, {7}), (0.15, {7, 8})])
+def test_a_scrap_between_two_nozzles_opens_both(start, y_m, nozzles):
+    valves = [command.open for command in run(start([[3.0, y_m]]), 6) if isinstance(command, Valves)]
+    assert set(np.nonzero(valves)[1].tolist()) == nozzles
 
 
 def test_no_more_valves_open_than_the_fan_allows(start):
