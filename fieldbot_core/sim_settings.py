@@ -22,6 +22,8 @@ class SimSettings(Section):
     camera_hz: float = Field(default=10.0, ge=1, le=50, description="Pictures a second.")
     camera_delay_s: float = Field(default=0.15, ge=0, description="From capture until a picture arrives.")
     film_per_m2: float = Field(default=1.0, gt=0, le=30, description="Scraps on the ground in `film`.")
+    film_shortest_m: float = Field(default=0.06, ge=0.005, le=0.5, description="The shortest of those scraps.")
+    film_longest_m: float = Field(default=0.22, ge=0.005, le=0.5, description="The longest of them.")
     soil_photos: str | None = Field(
         default=None, description="Real soil from above for the ground: a folder, or a file pattern."
     )

@@ -11,6 +11,7 @@ from fieldbot_core.settings import Settings
 from fieldbot_machine import topics
 from fieldbot_machine.drivers.wiring import OPTIONAL_TOPICS, drivers, to_drivers, with_link_delay
 from fieldbot_machine.graph import Input, Timer, Wiring
+from fieldbot_machine.stages.film import FilmStage
 from fieldbot_machine.stages.gate import WATCH_S, GateStage
 from fieldbot_machine.stages.navigation import NavigationStage
 from fieldbot_machine.stages.pickup import PickupStage
@@ -61,9 +62,11 @@ def driving(jobs: Sequence[Job], settings: Settings) -> Iterator[Wiring]:
     if film := of_kind(jobs, "film"):
         inputs = [
             *_geometry(film),
+            *(Input(topics.looks(job), PickupStage.add_look, job) for job in film),
             *(Input(topics.boxes(job), PickupStage.add_boxes, job, needed=True) for job in film),
             Input(topics.ODOM, PickupStage.add_pose, needed=True),
-            Input(topics.FIX, PickupStage.add_fix),
+            Input(topics.ANCHOR, PickupStage.add_anchor),
+            Input(topics.STATUS, PickupStage.add_status),
             Input(topics.ENGAGED, PickupStage.add_engaged),
             Input(topics.SUCCEEDED, PickupStage.add_feedback, True),
             Input(topics.FAILED, PickupStage.add_feedback, False),
@@ -135,6 +138,10 @@ def _model(job: Job, settings: Settings) -> Wiring:
     if job.kind == "road":
         return Wiring(job.node, partial(SegmenterStage, job), _pictures(job.camera, settings), [*outputs, topics.MASK])
     outputs += [topics.boxes(job), topics.detections(job), topics.classes(job)]
+    if job.kind == "film":
+        inputs = [Input(topics.ODOM, FilmStage.add_pose), Input(topics.camera_info(job.camera), FilmStage.add_lens)]
+        inputs += _pictures(job.camera, settings)
+        return Wiring(job.node, partial(FilmStage, job), inputs, [*outputs, topics.looks(job)])
     return Wiring(job.node, partial(DetectorStage, job), _pictures(job.camera, settings), outputs)
 
 

@@ -10,6 +10,7 @@ from fieldbot_core.view import View
 from fieldbot_machine.graph import Topic
 from fieldbot_machine.values import Annotated, Capture, Classes, Event, NearbyScraps, PictureSize
 from fieldbot_nav.lanes.navigator import Guidance
+from fieldbot_nav.pickup.looks import Look
 from fieldbot_nav.safety.gate import Status
 
 ODOM, FIX = Topic("odom", Pose), Topic("fix", Fix)
@@ -52,6 +53,10 @@ def overlay(job: Job) -> Topic:
 
 def boxes(job: Job) -> Topic:
     return Topic(f"{job.name}/boxes", Boxes)
+
+
+def looks(job: Job) -> Topic:
+    return Topic(f"{job.name}/looks", Look)
 
 
 def detections(job: Job) -> Topic:

@@ -87,7 +87,7 @@ def soil_mosaic(sim: SimSettings) -> Pixels | None:
         else sorted(pattern.parent.glob(pattern.name)) or list_pictures(pattern)
     )
     photos = [
-        cv2.resize(read_picture(files[index % len(files)]), (448, 448), interpolation=cv2.INTER_AREA)
+        cv2.resize(read_picture(files[index % len(files)]), (720, 720), interpolation=cv2.INTER_AREA)
         for index in range(9)
     ]
     return np.vstack([np.hstack(photos[start : start + 3]) for start in (0, 3, 6)])

@@ -8,7 +8,7 @@ import cv2
 
 from fieldbot_core.rig import Rig
 from fieldbot_core.settings import Settings
-from fieldbot_core.values import Frame
+from fieldbot_core.values import Frame, Pixels
 from fieldbot_learn.datasets import read_box_set
 from fieldbot_learn.generated.cutouts import film_cutouts
 from fieldbot_machine import topics
@@ -26,9 +26,13 @@ _MOST_STOPS = 10
 _SENSORS = "sensors"
 
 
-def make_world(settings: Settings) -> World:
+def film_photos(settings: Settings) -> list[Pixels]:
     photos = settings.sim.film_photos
-    return World(settings, film_cutouts(read_box_set(Path(photos), ["film"], split="val")) if photos else ())
+    return film_cutouts(read_box_set(Path(photos), ["film"], split="val")) if photos else []
+
+
+def make_world(settings: Settings) -> World:
+    return World(settings, film_photos(settings))
 
 
 def simulated_files(settings: Settings, record: bool = False) -> list[str]:

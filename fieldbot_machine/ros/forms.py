@@ -14,7 +14,7 @@ from fieldbot_core.settings import Settings
 from fieldbot_core.values import Adjustment, Boxes, Drive, Mask, ToolCommand
 from fieldbot_machine.drivers import ros2_control
 from fieldbot_machine.graph import Surroundings
-from fieldbot_machine.ros import incoming, json_forms, names, outgoing
+from fieldbot_machine.ros import incoming, json_forms, look_form, names, outgoing
 from fieldbot_machine.ros.detections import detections
 from fieldbot_machine.ros.images import mask_from_message, node_converter, picture_from_message
 from fieldbot_machine.ros.markers import markers
@@ -156,6 +156,7 @@ _FORMS = {
         lambda boxes, _: outgoing.boxes(header(boxes.stamp_s, boxes.frame), boxes),
         lambda message, _: incoming.boxes(message),
     ),
+    "looks": _json(look_form.look_tree, look_form.look),
     "overlay": Form(names.IMAGE, _overlay, on_demand=True),
     "detections": Form("vision_msgs/msg/Detection2DArray", _detections, on_demand=True),
     "classes": _json(lambda classes: classes.names, Classes, delivery="latched"),

@@ -1,6 +1,8 @@
 """Commands that measure."""
 
 import json
+import tempfile
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -123,8 +125,18 @@ def picking(config: Config = None, assignments: Assignments = None) -> None:
 
 
 @app.command("map")
-def film_map(scraps: Annotated[int, typer.Option(min=500, help="How many to map.")] = 100_000) -> None:
-    """Time a frame and memory as the film map grows."""
-    from fieldbot_tools.bench.film_map import map_growth
+def film_map(scraps: Annotated[int, typer.Option(min=500, max=10**7, help="How many to map.")] = 100_000) -> None:
+    """Time a frame and memory as a field's file grows, and the time of its exports."""
+    from fieldbot_tools.bench.film_map import export_times, map_growth
 
-    print_table(list(map_growth(scraps)))
+    with tempfile.TemporaryDirectory() as folder:
+        print_table(list(map_growth(scraps, map_file := Path(folder) / "film.sqlite")))
+        print_table(list(export_times(map_file)))
+
+
+@app.command()
+def days(config: Config = None, assignments: Assignments = None) -> None:
+    """How many scraps a second day's pass finds again, in the simulator with RTK."""
+    from fieldbot_tools.bench.film_days import second_day
+
+    print_figures(second_day(settings_from(config, assignments)))

@@ -9,12 +9,10 @@ import typer
 from rich.progress import Progress
 
 from fieldbot_core.errors import InputError
-from fieldbot_core.files import replacing
 from fieldbot_core.jobs import DRIVING, WATCHING
 from fieldbot_core.sim_settings import Scenario
 from fieldbot_tools.cli.options import Assignments, Config, Out, Overwrite, Source, settings_from
 from fieldbot_tools.reports.console import print_summary
-from fieldbot_tools.reports.folder import check_file
 
 
 def run(
@@ -79,22 +77,6 @@ def sim(
     with _progress_bar("Driving") as show:
         summary = simulate(settings_from(config, [*(assignments or []), *chosen]), out, record, overwrite, config, show)
     print_summary(summary, out)
-
-
-def export(
-    film_map: Annotated[Path, typer.Argument(help="A saved film map (.sqlite).")],
-    out: Annotated[Path, typer.Option(help="A file that ends in .csv or .geojson.")],
-    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace that file.")] = False,
-) -> None:
-    """Write a film map as CSV or GeoJSON."""
-    from fieldbot_nav.pickup.export import write_csv, write_geojson
-
-    write = {".csv": write_csv, ".geojson": write_geojson}.get(out.suffix.lower())
-    if write is None:
-        raise InputError(f"{out} must end in .csv or .geojson")
-    check_file(out, overwrite)
-    with replacing(out) as draft:
-        write(film_map, draft)
 
 
 @contextmanager

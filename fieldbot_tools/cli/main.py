@@ -8,7 +8,7 @@ import typer
 
 from fieldbot_core import __version__
 from fieldbot_core.errors import InputError
-from fieldbot_tools.cli import bench, bundles, calibrate, desk, doctor, driving, models, reference, training
+from fieldbot_tools.cli import bench, bundles, calibrate, desk, doctor, driving, fields, models, reference, training
 from fieldbot_tools.reports.console import printable
 
 app = typer.Typer(
@@ -17,7 +17,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 for command in (
-    *(driving.run, driving.replay, driving.sim, driving.export),
+    *(driving.run, driving.replay, driving.sim),
+    *(fields.export, fields.report, fields.merge),
     *(doctor.doctor, desk.inspect, desk.compare, desk.tune, desk.label),
     *(training.train, models.predict, models.cutouts, reference.settings),
 ):

@@ -30,7 +30,7 @@ def write_report(folder: Path, summary: dict[str, Any], stills: Sequence[Pixels]
         ((name[:-1], entry) for name in ("stops", "slowdowns") for entry in summary.get(name, ())),
         key=lambda pair: pair[1]["stamp_s"],
     )
-    page = _render(
+    page = render(
         "report.html.j2",
         title=summary["source"],
         notes=summary["notes"],
@@ -58,7 +58,7 @@ def write_comparison(folders: Sequence[Path], file: Path) -> dict[str, list[Any]
     changed = {name: values for name, values in settings.items() if values[0] != values[1]}
     names = plots.run_names(folders)
     tables = {"Figures": figures, "Settings that differ": changed}
-    page = _render("comparison.html.j2", title=" and ".join(names), names=names, tables=tables, plots=_plots(folders))
+    page = render("comparison.html.j2", title=" and ".join(names), names=names, tables=tables, plots=_plots(folders))
     file.parent.mkdir(parents=True, exist_ok=True)
     file.write_text(page, encoding="utf-8")
     return {name: values for name, values in figures.items() if values[0] != values[1]} | changed
@@ -81,13 +81,13 @@ def _figures(summary: dict[str, Any]) -> dict[str, Any]:
 
 def _plots(folders: Sequence[Path]) -> list[tuple[str, str]]:
     return [
-        (title, _text(plots.png(plot(files))))
+        (title, as_text(plots.png(plot(files))))
         for name, title, plot in _PLOTS
         if (files := [folder / name for folder in folders if (folder / name).exists()])
     ]
 
 
-def _render(template: str, **values: Any) -> str:
+def render(template: str, **values: Any) -> str:
     return (
         Environment(loader=FileSystemLoader(Path(__file__).parent), autoescape=True)
         .get_template(template)
@@ -96,8 +96,8 @@ def _render(template: str, **values: Any) -> str:
 
 
 def _jpeg(pixels: Pixels) -> str:
-    return _text(cv2.imencode(".jpg", pixels, [cv2.IMWRITE_JPEG_QUALITY, 80])[1].tobytes())
+    return as_text(cv2.imencode(".jpg", pixels, [cv2.IMWRITE_JPEG_QUALITY, 80])[1].tobytes())
 
 
-def _text(content: bytes) -> str:
+def as_text(content: bytes) -> str:
     return base64.b64encode(content).decode()

@@ -22,7 +22,7 @@ from fieldbot_machine.runner import Runner
 from fieldbot_machine.stages.pickup import RUN_MAP
 from fieldbot_machine.values import Classes, Event
 from fieldbot_nav.lanes.navigator import Guidance
-from fieldbot_tools.reports.film_files import write_film_files
+from fieldbot_tools.reports.film_files import film_notes, write_film_files
 from fieldbot_tools.reports.gate_log import GateLog
 from fieldbot_tools.reports.lane_log import LaneLog
 from fieldbot_tools.reports.overlays import Overlays, Scene
@@ -114,6 +114,7 @@ class Recorder:
         summary |= figures
         if self.map_file:
             summary["film"] = dict(self._film) | write_film_files(self.map_file, self._folder)
+            summary["notes"] = [*notes, *film_notes(self.map_file)]
         if self._bag and self._overlays:
             from fieldbot_tools.reports.page import write_report  # Matplotlib takes a second to load.
 

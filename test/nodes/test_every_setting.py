@@ -36,13 +36,13 @@ from fieldbot_machine.ros.names import ODOMETRY, ros_name
 from fieldbot_machine.ros.node import SettingsNode
 from fieldbot_machine.ros.parameters import LiveParameters
 from fieldbot_machine.runner import LocalRunner
+from fieldbot_machine.stages.film import FilmStage
 from fieldbot_machine.stages.placing import PlacingStage
 from fieldbot_machine.stages.position import PositionStage, position_wiring
 from fieldbot_machine.stages.view import ViewStage
 from fieldbot_machine.values import Capture
 from fieldbot_nav.lanes.navigator import Navigator
 from fieldbot_nav.pickup.picker import Picker
-from fieldbot_nav.pickup.store import query
 from fieldbot_nav.safety.gate import NAVIGATION, SafetyGate
 from fieldbot_nav.safety.inputs import Source
 from fieldbot_nav.safety.placement import place
@@ -134,7 +134,7 @@ def guarding_behind(chosen):
 
 
 def timing(chosen):
-    return PlacingStage([], Surroundings(chosen))._captured_s("rear", 1)
+    return [PlacingStage([], Surroundings(chosen))._captured_s(name, 1) for name in ("rear", "down")]
 
 
 def remembering(chosen):
@@ -167,9 +167,8 @@ def mapping(chosen):
             for stamp_s in (0, 0.1) if step == 11 else (step / 50,):
                 poses.add(Pose(stamp_s, 0.01 * (stamp_s > 0), 0, 0, 1e-9))
         results += picker.tick(step / 50, True)
-    picker.add_fix(Fix(2, 44, 86))
     picker.close()
-    return results, [tuple(row) for row in query(picker.store.path, "SELECT * FROM fixes")]
+    return results
 
 
 def watching(chosen):
@@ -204,6 +203,16 @@ def perceiving(chosen):
             runner.advance(stamp_s)
             runner.send(topics.pictures(camera), Capture(stamp_s, "", partial(Picture, stamp_s, NOISE[..., :3])))
     return notes
+
+
+def looking(chosen):
+    """Which pictures the film detector looks at, on a machine that gathers speed."""
+    stage, looked = FilmStage(Job.usual("film"), Surroundings(chosen)), []
+    for stamp_s in np.arange(1, 3, 0.1).tolist():
+        stage.add_pose(Pose(stamp_s, stamp_s**2 / 3, speed_m_s=stamp_s / 1.5), stamp_s)
+        picture = Capture(stamp_s, "", partial(Picture, stamp_s, NOISE[..., :3]))
+        looked += [stamp_s for each in stage.add_picture(picture, stamp_s) if isinstance(each, Boxes)]
+    return looked
 
 
 def replaying(chosen):
@@ -262,6 +271,7 @@ def wiring(chosen):
         sent,
         [(each["log"], each["_quota"]) for each in journals],
         map_file.parent,
+        map_file.name.startswith("field"),
         form_of("odom", chosen).write(Pose(1), chosen),
     )
 
@@ -321,6 +331,7 @@ CASES = [
     (wiring, FOLDERS | REAR, "cameras.rear.topic cameras.rear.job"),
     (linking, LINKED | {"base.driver": "ros"}, "base.steering_joints"),
     (linking, LINKED, "base. relays."),
+    (looking, DOWN_MOUNT | {"down.hfov_deg": 68}, "film.looks"),
     (locating, {}, "gnss."),
     (viewing, TURNED, "view."),
     (remembering, REAR, "cameras.rear.bonnet_share"),
@@ -329,9 +340,9 @@ CASES = [
     (fencing, {}, "field.boundary"),
     (adjusting, {}, "gate.max_speed gate.max_nudge"),
     (remembering, REAR | {"zones.clear_s": 3}, "zones.sure_score zones.clear_s"),
-    (timing, REAR, "cameras.rear.delay_s"),
+    (timing, REAR, "cameras.rear.delay_s down.delay_s"),
     (cameras, FRONT_MOUNT | DOWN_MOUNT | REAR | {"front.hfov_deg": 60, "down.hfov_deg": 60}, "cameras."),
-    (wiring, FOLDERS, "pickup.map_folder site.folder site.quota line.folder line.quota"),
+    (wiring, FOLDERS, "field.name pickup.map_folder site.folder site.quota line.folder line.quota"),
     (
         steering,
         {
@@ -353,7 +364,7 @@ CASES = [
     (
         mapping,
         {"suction.x_m": 0.9, "pickup.feedback_s": 0.3, "pickup.retries": 5},
-        "down.delay_s pickup.strip pickup.odom pickup.feedback pickup.retries",
+        "pickup.strip pickup.odom pickup.feedback pickup.retries",
     ),
     (cameras, FRONT_MOUNT | DOWN_MOUNT | {"front.hfov_deg": 60, "down.hfov_deg": 60}, "front. down."),
     (picking, {"pickup.tool": "gantry", "gantry.x_m": -0.3}, "gantry. pickup.min_speed pickup.tool"),
@@ -415,6 +426,7 @@ OTHER = {
     "sim.flaw.pitch_deg": 3,
     "sim.flaw.camera": "down",
     "cameras.rear.bonnet_share": 0.8,
+    "field.name": "north",
     "engage_within_deg": 20,
     "nudge_m": 0.1,
     "sim.braking_m_s2": 5,
