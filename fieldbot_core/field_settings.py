@@ -39,7 +39,45 @@ class SteeringSettings(Section):
 
 
 class FieldSettings(Section):
-    name: str | None = Field(default=None, description="Work on this field's file, across starts and days.")
+    name: str | None = Field(
+        default=None,
+        pattern=r"^[^./\\\x00-\x1f][^/\\\x00-\x1f]*$",
+        max_length=60,
+        description="Work on this field's files, across starts and days. No slash, and no dot in front.",
+    )
     boundary: str | None = Field(
         default=None, description="A GeoJSON, KML or shapefile of the ground that the machine may use. Needs GNSS."
+    )
+    turns: Literal["stop", "driver", "auto"] = Field(
+        default="stop",
+        description="At the row's end: `stop` short of it; run out and hand over to a `driver`; or turn (`auto`).",
+    )
+    working_width_m: float | None = Field(
+        default=None, gt=0, le=60, description="What one pass covers. Unset: `vehicle.width_m`."
+    )
+    side: Literal["left", "right"] = Field(default="left", description="Where the field lies from the first pass.")
+    passes: int | None = Field(
+        default=None, ge=1, le=10_000, description="How many the field takes. Unset: as many as fit in the boundary."
+    )
+    headland_m: float | None = Field(
+        default=None,
+        gt=0,
+        le=60,
+        description="Bare ground beyond the rows' ends, and round each hole. Needed unless `turns` is `stop`.",
+    )
+    side_margin_m: float | None = Field(
+        default=None, ge=0, description="Without a boundary: free headland beside the outer passes. Unset: 1 m."
+    )
+    turn_speed_m_s: float = Field(default=1.0, gt=0, le=2, description="On the headland.")
+    bearing_deg: float | None = Field(
+        default=None,
+        ge=0,
+        le=360,
+        description="The passes' direction from true north, for starting with no row in view.",
+    )
+    odometry_slip: float = Field(
+        default=0.015, gt=0, le=0.3, description="The share by which odometry's distances are usually off."
+    )
+    odometry_drift_deg_m: float = Field(
+        default=0.06, gt=0, le=2, description="How far odometry's heading usually drifts in a metre."
     )

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import Enum
+from typing import Any
 
 
 class Phase(str, Enum):
@@ -22,7 +23,7 @@ class Way:
     left_m: float
     heading_rad: float
     across_m: float
-    """From the rear axle to the pass's line; positive if the line lies to the left, for one who faces along the pass."""
+    """From the rear axle to the pass's line; positive to the left, for one who faces along the pass."""
 
 
 @dataclass(frozen=True)
@@ -33,3 +34,10 @@ class Progress:
     """The pass that is being worked or headed for. They count across the field, from 1 for the first."""
     tool_down: bool
     next_pass: Way | None = None
+
+    @classmethod
+    def from_tree(cls, tree: Any) -> "Progress":
+        """As `asdict` and JSON have left it."""
+        return cls(
+            **tree | {"phase": Phase(tree["phase"]), "next_pass": tree["next_pass"] and Way(**tree["next_pass"])}
+        )

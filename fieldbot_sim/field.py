@@ -8,6 +8,7 @@ import numpy as np
 
 from fieldbot_core.values import Flags, Floats
 from fieldbot_sim.looks import Look
+from fieldbot_sim.plot import Plot
 
 PATCH_M = 2.0
 _BARE_EVERY_M = 9.0
@@ -29,6 +30,8 @@ class Layout:
     """The ground falls to the right. Plants grow upright, so on it they lean to the left."""
     bare_m: float = 0.0
     """No row has plants for this length, once in every `_BARE_EVERY_M`."""
+    plot: Plot | None = None
+    """A whole field, with headlands."""
 
     def centre_y(self, x_m: Floats | float) -> Any:
         return self.sway_m * (1 - np.cos(x_m * (math.tau / self.wavelength_m))) if self.sway_m else 0.0 * x_m
@@ -37,11 +40,14 @@ class Layout:
         """Sideways position in row spacings."""
         return np.asarray((points[..., 1] - self.centre_y(points[..., 0])) / self.spacing_m)
 
+    def straightened(self, points: Floats) -> Floats:
+        """Where the points would be if the rows did not sway."""
+        return points - self.centre_y(points[..., :1]) * (0, 1) if self.sway_m else points
+
     def planted(self, points: Floats) -> Flags:
         across = self.across(points)
-        return np.asarray(
-            (points[..., 0] < self.end_m) & (across > self.roads[0] - 0.8) & (across < self.roads[1] + 0.8)
-        )
+        along = self.plot.planted(self.straightened(points)) if self.plot else points[..., 0] < self.end_m
+        return np.asarray(along & (across > self.roads[0] - 0.8) & (across < self.roads[1] + 0.8))
 
 
 def grow_patch(layout: Layout, look: Look, seed: int, cell: tuple[int, int]) -> Floats:

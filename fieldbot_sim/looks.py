@@ -49,6 +49,8 @@ class Look:
     shadow: float
     cast_shadow: float = 0.0
     """How dark the large shadows of trees and clouds are."""
+    film_bgr: Floats | None = None
+    """Beds of three rows lie under whole mulch film of this colour."""
 
 
 def random_look(rng: np.random.Generator, crop: str, spacing_m: float) -> Look:

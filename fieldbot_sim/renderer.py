@@ -9,7 +9,7 @@ import numpy as np
 
 from fieldbot_core.camera import Camera
 from fieldbot_core.poses import Pose
-from fieldbot_core.values import Floats, Pixels
+from fieldbot_core.values import Flags, Floats, Pixels
 from fieldbot_sim.field import COLOUR, END, PATCH_M, RANK, START, WIDTH, Layout, grow_patch
 from fieldbot_sim.looks import Look
 from fieldbot_sim.soil import noise, soil_tile
@@ -18,6 +18,9 @@ PLANT_RANGE_M = 16.0
 """Beyond this, rows are stripes of colour on the ground."""
 _FULL_DETAIL_M = 4.0
 _TILE_M = 3.0
+_FURROW_GAIN = 0.25
+_BED_ROWS, _BED_SHARE = 3, 0.84
+"""A film 2.05 m wide covers three pairs of rows, and leaves a bare road once in 2.28 m. Its edges are buried."""
 _SHIFT = 3
 """Strokes are placed to an eighth of a pixel."""
 Draw = Callable[[Pixels], None]
@@ -63,21 +66,26 @@ class Renderer:
             strokes = strokes[strokes[:, 0] <= upright[0]]
         self._draw(picture, strokes, pose)
         if self._look.cast_shadow:
-            shaded = np.clip(_tiled(self._shade, world, 14.0) * 6, 0, 1) * self.is_ground
+            shaded = np.clip(tiled(self._shade, world, 14.0) * 6, 0, 1) * self.is_ground
             light = (1 - self._look.cast_shadow * shaded).astype(np.float32)
             picture = cv2.multiply(picture, cv2.merge([light] * 3), dtype=cv2.CV_8U)
         return cv2.GaussianBlur(picture, (3, 3), 0.6)
 
     def _soil(self, world: Floats, shadows: Pixels) -> Pixels:
         look = self._look
-        texture = _tiled(self.tile, world, _TILE_M)
+        texture = tiled(self.tile, world, _TILE_M)
         # Fading to the mean stands in for a mipmap.
         fade = np.clip(self.distance_m / (14 * self._camera.position[2]), 0, 0.9).astype(np.float32)
         texture = cv2.blendLinear(texture, _plain(texture, cv2.mean(self.tile)[:3]), 1 - fade, fade)
         across, planted = self._layout.across(world), self._layout.planted(world)
         place = ((across - np.floor(across / 4) * 4) * 64).astype(np.uint8)
         gain = np.where(planted, self._profile[0][place], self._profile[1][place])
-        gain *= _tiled(self._blotches, world, 25.0) * (1 - shadows * np.float32(look.shadow / 255))
+        if plot := self._layout.plot:
+            past_m = plot.past_ends_m(self._layout.straightened(world))
+            gain = np.where(past_m > 1, 1 + _FURROW_GAIN * np.cos(past_m * (math.tau / self._layout.spacing_m)), gain)
+        if look.film_bgr is not None:
+            texture = self._under_film(texture, world, across, planted)
+        gain *= tiled(self._blotches, world, 25.0) * (1 - shadows * np.float32(look.shadow / 255))
         soil = cv2.multiply(texture, cv2.merge([gain] * 3), dtype=cv2.CV_8U)
         if look.crop == "bare":
             return soil
@@ -86,6 +94,14 @@ class Renderer:
         density = min(0.9, 4 * look.leaves * look.leaf_m)
         cover = (on_row * np.clip(self.distance_m / (0.4 * PLANT_RANGE_M) - 1.5, 0, 1) * density).astype(np.float32)
         return cv2.blendLinear(soil, _plain(soil, (look.leaf_bgr * 0.9).tolist()), 1 - cover, cover)
+
+    def _under_film(self, texture: Pixels, world: Floats, across: Floats, planted: Flags) -> Pixels:
+        """The soil shows through, except where creases along the bed catch the sky."""
+        assert self._look.film_bgr is not None
+        on_bed = planted & (np.abs((across - 1) % _BED_ROWS - _BED_ROWS / 2) < _BED_SHARE * _BED_ROWS / 2)
+        creases = tiled(self._shade, world * np.array([1, 12], np.float32), 12.0)
+        cover = (on_bed * np.clip(0.55 + 0.15 * creases, 0.2, 0.95)).astype(np.float32)
+        return cv2.blendLinear(texture, _plain(texture, self._look.film_bgr.tolist()), 1 - cover, cover)
 
     def _strokes_near(self, pose: Pose) -> Floats:
         """Strokes in view. Far patches give fewer and wider ones, which cover as much."""
@@ -135,7 +151,7 @@ class Renderer:
             cv2.line(canvas, start, tip, colour, thickness, cv2.LINE_8, _SHIFT)
 
 
-def _tiled(tile: Pixels, world: Floats, side_m: float) -> Pixels:
+def tiled(tile: Pixels, world: Floats, side_m: float) -> Pixels:
     period = np.float32(2 * side_m)
     place = (world - np.floor(world / period) * period) * np.float32(len(tile) / side_m)
     return cv2.remap(tile, place[..., 0], place[..., 1], cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT)

@@ -32,6 +32,8 @@ def desk_settings(settings: Settings) -> Settings:
     """Every topic has its usual name, no driver runs, and nobody holds an emergency stop."""
     for name in ("front", "down", *settings.cameras):
         settings = changed(settings, name, topic=None)
+    if settings.replay.speed_m_s is not None:  # An assumed speed cannot be checked against the pictures.
+        settings = changed(settings, "view", motion=False)
     settings = changed(changed(settings, "gnss", topic=topics.FIX.name), "gate", estop_heartbeat=False)
     return without_drivers(settings).model_copy(update={"topics": {}})
 

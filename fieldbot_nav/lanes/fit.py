@@ -7,6 +7,7 @@ The small terms e and f absorb errors in the camera's height and pitch, and its 
 import math
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
 from fieldbot_core.values import Flags, Floats, Mask
@@ -18,7 +19,8 @@ _ACROSS = (np.arange(12) - 5.5) / 12
 _WAVE_AND_MEAN = np.array([2 * np.cos(math.tau * _ACROSS), 2 * np.sin(math.tau * _ACROSS), np.ones(12)]) / 12
 _MIN_CONTRAST = 0.2
 """Amplitude of the wave across a cell; a perfect mask gives 0.6."""
-_SURE_CONTRAST = 0.47
+_SURE_CONTRAST, _FAINT_CONTRAST = 0.47, 0.32
+_MANY_ROADS = 4
 _MIN_OWN_CELLS = 4
 _MAX_MISS = 0.15
 """How far, in spacings, a cell's centre may lie from the fit and still support it."""
@@ -28,6 +30,21 @@ _MAX_STRETCH = 0.25
 _PRIOR_INFORMATION = np.diag(np.array([10, 10, 0.05, 0.1, 0.04]) ** -2.0)
 _CORRELATED_CELLS = 6
 """Neighbouring cells see the same plants, so about this many count as one measurement."""
+_SHORTEST_BANDS = 3
+_BARE_BEYOND = 0.15
+"""Past a road's end, this share of the cells is bare. The rest may be furrows along the headland."""
+
+
+def shift_along(x_m: float) -> Floats:
+    """Takes a line's y, slope and curvature to those `x_m` further on."""
+    return np.array([[1, x_m, x_m**2 / 2], [0, 1, x_m], [0, 0, 1]])
+
+
+def _lengthwise(cells: Flags) -> Flags:
+    """Without those that stand alone, as where a furrow crosses."""
+    return np.asarray(
+        cv2.morphologyEx(cells.astype(np.uint8), cv2.MORPH_OPEN, np.ones((_SHORTEST_BANDS, 1)), borderValue=0) > 0
+    )
 
 
 @dataclass(frozen=True)
@@ -48,15 +65,34 @@ class RoadFit:
     bands_x_m: Floats
 
     def is_convincing(self, road: float) -> bool:
-        """Enough to take up a lane. Around a lone weed the model also draws roads, but faint and short ones."""
+        """Enough to take up a lane. Around a lone weed the model also draws roads, but faint, short and few."""
         beside, own = np.abs(_ROADS - road) <= 1, np.abs(_ROADS - road) < 1
         near = np.s_[: 2 * BANDS // 3]
         support, contrast = self.support[near, beside], self.contrast[near, beside]
+        are_many = (self.support.sum(axis=0) >= BANDS // 4).sum() >= _MANY_ROADS
         return bool(
             self.support[:, own].sum() >= _MIN_OWN_CELLS
             and support.sum() >= max(np.isfinite(contrast).sum() / 2, 1)
-            and contrast[support].mean() >= _SURE_CONTRAST
+            and contrast[support].mean() >= (_FAINT_CONTRAST if are_many else _SURE_CONTRAST)
         )
+
+    def road_at(self, y_m: float, follow: str) -> float:
+        """The number of the nearest road; for a machine that follows a row, a half."""
+        half = 0.5 if follow == "row" else 0.0
+        return round((y_m - float(self.line[0])) / self.spacing_m - half) + half
+
+    def cells_near(self, road: float, beyond_m: float = -math.inf) -> int:
+        """How many support the fit, on that road and its neighbours."""
+        return int(self.support[self.bands_x_m > beyond_m][:, np.abs(_ROADS - road) <= 1].sum())
+
+    def road_ends(self) -> Floats:
+        """The points at which roads in view give way to bare ground."""
+        last = BANDS - 1 - self.support[::-1].argmax(axis=0)
+        is_beyond = np.arange(BANDS)[:, None] > last
+        ends = (self.support.sum(axis=0) >= 3) & (((self.contrast < _MIN_CONTRAST) & is_beyond).sum(axis=0) >= 3)
+        x_m = self.bands_x_m[last[ends]]
+        y_m = np.polyval(self.line[::-1] * (0.5, 1, 1), x_m - self.x_m) + _ROADS[ends] * self.spacing_m
+        return np.column_stack([x_m, y_m])
 
     def extent(self, road: float) -> tuple[float, bool]:
         """For a road, or a row between two: how far it is seen, and whether it ends there."""
@@ -65,7 +101,7 @@ class RoadFit:
         if len(seen) == 0:
             return 0.0, False
         beyond = self.bare[seen[-1] + 1 :, beside]
-        return float(self.bands_x_m[seen[-1]]), len(beyond) >= 3 and bool(beyond.mean() > 0.5)
+        return float(self.bands_x_m[seen[-1]]), len(beyond) >= 3 and bool(beyond.mean() > _BARE_BEYOND)
 
 
 class RoadFitter:
@@ -101,24 +137,27 @@ class RoadFitter:
             miss, contrast, level = self._measure(view, expected, terms)
             clear = contrast > _MIN_CONTRAST
             closeness = np.clip(1 - (miss / (1.5 * tolerance * spacing_m)) ** 2, 0, 1)
-            weights = np.where(clear, contrast * closeness, 0) ** 2 * self._trust
+            weights = np.where(_lengthwise(clear & (closeness > 0)), contrast * closeness, 0) ** 2 * self._trust
             if np.count_nonzero(weights) < _MIN_CELLS:
                 return None
             terms, covariance = self._solve(expected + miss - self._beside, weights, miss)
 
-        support = clear & (np.abs(miss) < _MAX_MISS * spacing_m)
+        support = _lengthwise(clear & (np.abs(miss) < _MAX_MISS * spacing_m))
         length_m = support.any(axis=1).sum() * self.ground.band_m
         if (
             support.sum() < _MIN_CELLS
-            or self._trust[support].sum() < _MIN_AGREEMENT * self._trust[clear].sum()
+            or self._trust[support].sum() < _MIN_AGREEMENT * self._trust[_lengthwise(clear)].sum()
             or length_m < min(1.5 * spacing_m, BANDS / 2 * self.ground.band_m)
             or abs(terms[3]) > _MAX_STRETCH
         ):
             return None
+        # Where the rows fill only a part of the view, the line is best known in the middle of that part.
+        middle_m = float(weights.sum(axis=1) @ self._ahead / weights.sum())
+        shift = shift_along(middle_m)
         return RoadFit(
-            self._x_m,
-            terms[:3],
-            covariance[:3, :3],
+            self._x_m + middle_m,
+            shift @ terms[:3],
+            shift @ covariance[:3, :3] @ shift.T,
             spacing_m * (1 + terms[3]),
             support,
             level < 0.2,

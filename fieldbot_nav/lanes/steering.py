@@ -9,7 +9,7 @@ from fieldbot_core.values import Drive, Lane
 from fieldbot_nav.safety.limits import speed_to_stop_within
 
 ROW_END = Reason(Cause.ROW_END)
-_ARRIVED_M = 0.05
+ARRIVED_M = 0.05
 
 
 def misalignment(lane: Lane, steering: SteeringSettings) -> Reason | None:
@@ -19,17 +19,27 @@ def misalignment(lane: Lane, steering: SteeringSettings) -> Reason | None:
     return Reason(Cause.NOT_LINED_UP, details={"heading_deg": steering.engage_within_deg})
 
 
-def steer(lane: Lane, stamp_s: float, settings: Settings) -> Drive | Reason:
-    """`lane` is as seen from the machine's newest pose, and `stamp_s` is the time of its picture."""
+def speed_before(remaining_m: float, settings: Settings) -> float:
+    """The speed from which it slows gently to a stop within that distance."""
+    slowing_m_s2 = min(settings.vehicle.accel_m_s2, settings.vehicle.body.braking_m_s2)
+    return speed_to_stop_within(remaining_m, slowing_m_s2, settings.zones.reaction_s)
+
+
+def steer(
+    lane: Lane, stamp_s: float, settings: Settings, top_m_s: float = math.inf, rolling_m_s: float = 0.0
+) -> Drive | Reason:
+    """`lane` is as seen from the machine's newest pose, and `stamp_s` is the time of its picture.
+
+    A driver who keeps the speed may go faster than is asked, and it then aims further ahead.
+    """
     steering, body = settings.steering, settings.vehicle.body
-    speed = steering.speed_m_s
+    speed = min(steering.speed_m_s, top_m_s)
     if lane.ends:
         remaining_m = lane.seen_to_m - body.front_m - steering.row_end_m
-        if remaining_m < _ARRIVED_M:
+        if remaining_m < ARRIVED_M:
             return ROW_END
-        slowing_m_s2 = min(settings.vehicle.accel_m_s2, body.braking_m_s2)
-        speed = min(speed, speed_to_stop_within(remaining_m, slowing_m_s2, settings.zones.reaction_s))
-    ahead_m = max(steering.min_lookahead_m, steering.lookahead_s * speed)
+        speed = min(speed, speed_before(remaining_m, settings))
+    ahead_m = max(steering.min_lookahead_m, steering.lookahead_s * max(speed, rolling_m_s))
     # On a bend, a point ahead of or behind the axle runs outside the axle's path.
     aside_m = lane.y_at(ahead_m) - steering.implement_y_m + lane.curvature_per_m * steering.implement_x_m**2 / 2
     aside_m += steering.nudge_m - lane.slip * (ahead_m - steering.implement_x_m)

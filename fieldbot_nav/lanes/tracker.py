@@ -4,6 +4,7 @@ A fourth state is the sideways slip that odometry does not see, as on a slope.
 """
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -11,16 +12,17 @@ import numpy as np
 from fieldbot_core.field_settings import LaneSettings
 from fieldbot_core.poses import Pose, turn_between
 from fieldbot_core.values import Floats, Lane
-from fieldbot_nav.lanes.fit import RoadFit
+from fieldbot_nav.lanes.fit import RoadFit, shift_along
 
-_FIRST_SPREAD = np.array([10.0, 1.0, 0.0015, 0.007])
+_FIRST_SPREAD = np.array([10.0, 1.0, 0.0015, 0.016])
 """Rows are taken as nearly straight at first: a bend, carried back to the axle, would magnify one picture's noise."""
-_DRIFT_PER_M = np.array([0.008, 0.004, 0.007, 0.001])
+_ROUGH_SPREAD = np.array([0.15, 0.04, *_FIRST_SPREAD[2:]])
+_DRIFT_PER_M = np.array([0.016, 0.0012, 0.002, 0.0005])
 _DRIFT_PER_S = np.array([0.004, 0.0015, 0.0, 0.0])
 _DRIFT_PER_S_WITHOUT_ODOMETRY = np.array([0.12, 0.06, 0.004, 0.0])
-_DISTRUST = np.array([1.4, 0.4, 4.5])
-"""A fit cannot see the camera's rolling in its y, nor the mask's own bend in its curvature. It underrates its slope."""
-_BIAS_SHARE, _LARGEST_BIAS = 0.8, 0.008
+_DISTRUST, _ROLLING_M = np.array([1.5, 4.5, 12.0]), 0.008
+"""A fit cannot see the camera's rolling in its y. Its errors in slope and curvature last for metres of driving."""
+_BIAS_SHARE, _LARGEST_BIAS = 0.8, 0.009
 _MAX_JUMP = 0.3
 """A fit further from the tracked lane than this many spacings might be of the next lane."""
 _MAX_SWING = 0.2
@@ -45,6 +47,14 @@ def moved(lane: Lane, start: Pose, end: Pose) -> Lane:
     )
 
 
+def corrected(covariance: Floats, sees: Floats, noise: Floats, kept: Sequence[int] = ()) -> tuple[Floats, Floats]:
+    """Kalman's gain for a measurement, and the covariance after it. The `kept` states stay as they are."""
+    gain = covariance @ sees.T @ np.linalg.inv(sees @ covariance @ sees.T + noise)
+    gain[list(kept)] = 0
+    keep = np.eye(len(covariance)) - gain @ sees
+    return gain, keep @ covariance @ keep.T + gain @ noise @ gain.T
+
+
 class LaneTracker:
     def __init__(self, settings: LaneSettings) -> None:
         self._settings = settings
@@ -57,22 +67,35 @@ class LaneTracker:
         self.at_row_end = False
         """When the lane was last seen, its end was in view."""
 
-    def update(self, stamp_s: float, fit: RoadFit | None, pose: Pose | None) -> Lane | None:
-        """A lane that is lost gives None at least once before another is taken up."""
+    def forget(self) -> None:
+        self._lane, self.measured = None, False
+
+    def take_up(self, lane: Lane, stamp_s: float, pose: Pose) -> None:
+        """Follows this lane, whether or not it is the nearest."""
+        self._lane = replace(lane, stamp_s=stamp_s, covariance=np.diag(_ROUGH_SPREAD**2))
+        self._pose, self._seen_s, self._blind_m = pose, stamp_s, 0.0
+
+    def doubt(self) -> None:
+        """Keeps to the same lane, and learns it afresh."""
+        if self._lane:
+            self._lane = replace(self._lane, curvature_per_m=0.0, slip=0.0, covariance=np.diag(_ROUGH_SPREAD**2))
+
+    def update(self, stamp_s: float, fit: RoadFit | None, pose: Pose | None, carry: bool = False) -> Lane | None:
+        """A lane that is lost gives None at least once before another is taken up. With `carry`, none is lost."""
         tracked, has_odometry = self._lane, bool(pose and self._pose)
         expected = self._predict(tracked, stamp_s, pose) if tracked else None
         self._pose = pose
         if tracked and (stamp_s < tracked.stamp_s or (expected and abs(expected.heading_rad) > 1)):
-            self._lane, self.measured = None, False
+            self.forget()
             return None
-        corrected = self._correct(expected, fit, stamp_s) if fit else None
-        self.measured = corrected is not None
-        if fit and corrected:
-            self._lane, self._seen_s, self._blind_m, self.at_row_end = corrected, stamp_s, 0.0, corrected.ends
+        seen = self._correct(expected, fit, stamp_s) if fit else None
+        self.measured = seen is not None
+        if fit and seen:
+            self._lane, self._seen_s, self._blind_m, self.at_row_end = seen, stamp_s, 0.0, seen.ends
             self._fit_x_m = fit.x_m
-            return _unbiased(corrected, fit.x_m)
+            return _unbiased(seen, fit.x_m)
         blind = self._blind_m > self._settings.max_blind_m or stamp_s - self._seen_s > self._settings.max_blind_s
-        self._lane = None if blind else expected
+        self._lane = None if blind and not carry else expected
         return _unbiased(self._lane, self._fit_x_m) if self._lane and has_odometry else None
 
     def _predict(self, lane: Lane, stamp_s: float, pose: Pose | None) -> Lane:
@@ -84,7 +107,6 @@ class LaneTracker:
 
     def _correct(self, expected: Lane | None, fit: RoadFit, stamp_s: float) -> Lane | None:
         to_fit = _shift(fit.x_m)
-        half = 0.5 if self._settings.follow == "row" else 0.0
         if expected:
             state = np.array(
                 [expected.offset_m, math.tan(expected.heading_rad), expected.curvature_per_m, expected.slip]
@@ -93,7 +115,7 @@ class LaneTracker:
         else:  # The nearest lane is the one that passes closest to the rear axle.
             state, covariance = np.array([0, fit.line[1], 0, 0]), np.diag(_FIRST_SPREAD**2)
         predicted = to_fit @ state
-        road = round((predicted[0] - fit.line[0]) / fit.spacing_m - half) + half
+        road = fit.road_at(predicted[0], self._settings.follow)
         surprise = fit.line + np.array([road * fit.spacing_m, 0, 0]) - predicted
         seen_to_m, ends = fit.extent(road)
         if expected and (
@@ -102,15 +124,13 @@ class LaneTracker:
             return None
         if not expected and not fit.is_convincing(road):
             return None
-        noise = fit.covariance * np.outer(_DISTRUST, _DISTRUST)
+        noise = fit.covariance * np.outer(_DISTRUST, _DISTRUST) + np.diag([_ROLLING_M**2, 0, 0])
         if expected and self._pose:
             # From one spot, every picture shows the same slight bend of the same plants, which must not add up.
             repeats = _FRESH_VIEW_M / max(self._blind_m, _FRESH_VIEW_M / 1000)
             noise = noise + np.outer(noise[2], noise[2]) / noise[2, 2] * max(repeats - 1, 0)
-        gain = covariance @ to_fit.T @ np.linalg.inv(to_fit @ covariance @ to_fit.T + noise)
+        gain, covariance = corrected(covariance, to_fit, noise)
         offset, slope, curvature, slip = (state + gain @ surprise).tolist()
-        keep = np.eye(4) - gain @ to_fit
-        covariance = keep @ covariance @ keep.T + gain @ noise @ gain.T
         return Lane(stamp_s, offset, math.atan(slope), curvature, covariance, seen_to_m, ends, slip)
 
 
@@ -127,4 +147,4 @@ def _unbiased(lane: Lane, x_m: float) -> Lane:
 
 def _shift(x_m: float) -> Floats:
     """Takes the state to y, slope and curvature at `x_m`."""
-    return np.array([[1, x_m, x_m**2 / 2, 0], [0, 1, x_m, 0], [0, 0, 1, 0]])
+    return shift_along(x_m) @ np.eye(3, 4)

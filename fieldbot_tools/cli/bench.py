@@ -2,18 +2,20 @@
 
 import json
 import tempfile
+from collections import defaultdict
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
-from fieldbot_core.config import load_settings
+from fieldbot_core.config import changed, load_settings
 from fieldbot_core.schema import parse_assignments
 from fieldbot_tools.cli.options import AsJson, Assignments, Backend, Config, settings_from
 from fieldbot_tools.reports.console import print_figures, print_table
 
 app = typer.Typer()
 Workers = Annotated[int, typer.Option(min=1, help="Local processes.")]
+Drawn = Annotated[bool, typer.Option("--drawn", help="Draw the pictures and run the models; ten times as slow.")]
 
 
 @app.callback(invoke_without_command=True)
@@ -97,6 +99,49 @@ def field(
     names = [load_settings(config, changes | {"sim.scenario": name}).sim.scenario for name in scenarios or DRIVING]
     with dask_client(None, workers) as client:
         print_table(list(driving_scores(client, load_settings(config, changes), names, speeds or (1, 2), seeds)))
+
+
+@app.command()
+def turns(
+    gnss: Annotated[Literal["rtk", "plain", "none"], typer.Option(help="The simulated receiver.")] = "none",
+    count: Annotated[int, typer.Option(min=1, max=100_000, help="At least so many turns.")] = 100,
+    drawn: Drawn = False,
+    workers: Workers = 2,
+    config: Config = None,
+    assignments: Assignments = None,
+) -> None:
+    """How many headland turns enter the right road, in whole simulated fields with computed masks."""
+    from fieldbot_tools.bench.turns import WHOLE_FIELD, field_scores, turning_fields, work_field
+    from fieldbot_tools.cluster import dask_client
+
+    given, tasks = parse_assignments(assignments or []), defaultdict(list)
+    first_seed = load_settings(config, WHOLE_FIELD | given).sim.seed
+    with dask_client(None, workers) as client:
+        for kind, own in turning_fields(first_seed, gnss, count):
+            settings = load_settings(config, WHOLE_FIELD | own | given | {"sim.seed": own["sim.seed"]})
+            tasks[kind].append(client.submit(work_field, settings, drawn))
+        runs = client.gather(dict(tasks))
+    runs["all"] = [run for own in runs.values() for run in own]
+    print_table([{"kind": kind} | field_scores(own) for kind, own in runs.items()])
+
+
+@app.command()
+def coverage(
+    seeds: Annotated[int, typer.Option(min=1, help="Fields, from sim.seed on.")] = 3,
+    drawn: Drawn = False,
+    workers: Workers = 2,
+    config: Config = None,
+    assignments: Assignments = None,
+) -> None:
+    """How much of a field with slanted ends and a hole is worked under RTK, with computed masks."""
+    from fieldbot_tools.bench.turns import WHOLE_FIELD, WITH_A_HOLE, field_scores, work_field
+    from fieldbot_tools.cluster import dask_client
+
+    settings = load_settings(config, WHOLE_FIELD | WITH_A_HOLE | parse_assignments(assignments or []))
+    fields = [changed(settings, "sim", seed=settings.sim.seed + index) for index in range(seeds)]
+    with dask_client(None, workers) as client:
+        runs = client.gather([client.submit(work_field, each, drawn) for each in fields])
+    print_table([{"seed": each.sim.seed} | field_scores([run]) for each, run in zip(fields, runs, strict=True)])
 
 
 @app.command()

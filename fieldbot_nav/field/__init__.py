@@ -1,0 +1,1 @@
+"""From one row to a whole field: passes, headland turns, and the way round holes."""

@@ -1,0 +1,112 @@
+"""The line to steer along on a pass, and where it ends. Rows overrule GNSS, and the boundary overrules furrows."""
+
+from fieldbot_core.causes import Cause, Reason
+from fieldbot_core.poses import Pose
+from fieldbot_core.values import Lane
+from fieldbot_nav.field.headland import Ending, Headland
+from fieldbot_nav.field.row_ends import RowEnds
+from fieldbot_nav.field.whereabouts import Whereabouts
+from fieldbot_nav.lanes.fit import RoadFit
+from fieldbot_nav.lanes.navigator import LANE_LOST, Navigator, Sight
+
+ROAD_UNSURE = Reason(Cause.ROAD_UNSURE)
+_SAME_SHARE, _SAME_RAD = 0.3, 0.15
+_NEAREST_SHARE = 0.6
+_SURE_PICTURES = 3
+_ROWS_GO_ON_M, _GOING_ON_CELLS = 0.5, 14
+_BENT_PER_M, _BEND_OVER_M = 0.003, 8.0
+_REVIEWED_EVERY_M = 0.4
+
+
+class PassLine:
+    def __init__(self, navigator: Navigator, where: Whereabouts) -> None:
+        self._navigator, self._tracker, self._where = navigator, navigator.tracker, where
+        self._spacing_m = navigator.settings.lane.row_spacing_m
+        self._ends = RowEnds(self._spacing_m)
+        self.leave()
+
+    def leave(self) -> None:
+        self._tracker.forget()
+        self._ends.forget()
+        self._bend_per_m = self._seen_m = 0.0
+        self.lane: Lane | None = None
+        self.is_measured = False
+        self.ending: Ending | None = None
+        self.headland = Headland(self._navigator.settings, None)
+        self._reviewed_m, self._recognised = float("inf"), 0
+
+    def seek(self, sight: Sight) -> tuple[int, Pose, Lane] | Reason | None:
+        """The pass under the machine, as it is driven about."""
+        lane = self._tracker.update(sight.stamp_s, sight.fit, sight.pose)
+        if lane and abs(lane.offset_m) > _NEAREST_SHARE * self._spacing_m:
+            self._tracker.forget()
+            lane = None
+        found = self._where.nearest_pass(lane)
+        self.lane = found[2] if isinstance(found, tuple) else lane if found else None
+        self.is_measured = self._tracker.measured and self.lane is not None
+        return found
+
+    def recognise(self, sight: Sight) -> bool:
+        """At the end of a turn: takes up the pass's road, once several pictures in a row leave no doubt of it."""
+        reckoner, fit = self._where.reckoner, sight.fit
+        if fit is None or sight.pose is None:
+            return False
+        self._recognised = self._recognised + 1 if reckoner.recognises(fit) else 0
+        if self._recognised < _SURE_PICTURES:
+            return False
+        reckoner.add_rows(fit, after_turn=True)
+        self._tracker.take_up(reckoner.line(), sight.stamp_s, sight.pose)
+        return True
+
+    def follow(self, sight: Sight, past_rows: bool = False) -> Lane | Reason:
+        """The camera loses the rows some metres before their end, and odometry carries them on to there."""
+        reckoner = self._where.reckoner
+        if sight.is_remounted:
+            reckoner.doubt()
+        carries = bool(self.ending and self.ending.is_seen and reckoner.pose.x_m < self.ending.edge.x_m)
+        lane = self._tracker.update(sight.stamp_s, sight.fit, sight.pose, carries)
+        expected, self.is_measured = reckoner.line(), self._tracker.measured
+        if lane and self.is_measured:
+            is_askew = abs(lane.heading_rad - expected.heading_rad) > _SAME_RAD
+            if is_askew or abs(lane.offset_m - expected.offset_m) > _SAME_SHARE * self._spacing_m + reckoner.aside_sd_m:
+                self._tracker.forget()
+                lane, self.is_measured = None, False
+                if not (is_askew or past_rows):
+                    return ROAD_UNSURE
+        if lane and sight.fit and self.is_measured:
+            self._add_rows(sight.fit, lane)
+        if lane and self._is_bent and (self.is_measured or carries):
+            reckoner.put_on(lane)
+        if self.is_measured:
+            self._where.note_row()
+        self._review(lane)
+        if carries and not self._is_bent:  # The last metres of a row would give the lane a chance bend.
+            lane = None
+        self.lane = lane or (reckoner.line() if carries or past_rows or self._where.is_surveyed() else None)
+        return self.lane or LANE_LOST
+
+    @property
+    def _is_bent(self) -> bool:
+        return abs(self._bend_per_m) > _BENT_PER_M
+
+    def _add_rows(self, fit: RoadFit, lane: Lane) -> None:
+        reckoner, edge = self._where.reckoner, self._ends.edge()
+        if lane.ends:
+            self._ends.add(fit, reckoner.pose)
+        elif edge:
+            road = fit.road_at(lane.y_at(fit.x_m), self._navigator.settings.lane.follow)
+            if fit.cells_near(road, edge.x_m + _ROWS_GO_ON_M - reckoner.pose.x_m) >= _GOING_ON_CELLS:
+                self._ends.forget()
+        else:
+            share = min(abs(reckoner.pose.x_m - self._seen_m) / _BEND_OVER_M, 0.1)
+            self._bend_per_m += share * (lane.curvature_per_m - self._bend_per_m)
+        self._seen_m = reckoner.pose.x_m
+        if not self._is_bent and (edge is None or lane.ends):
+            reckoner.add_rows(fit)
+
+    def _review(self, lane: Lane | None) -> None:
+        x_m = self._where.reckoner.pose.x_m
+        is_news = self.is_measured and bool(lane and lane.ends) and not (self.ending and self.ending.is_seen)
+        if is_news or abs(x_m - self._reviewed_m) > _REVIEWED_EVERY_M:
+            self.headland, self._reviewed_m = Headland(self._navigator.settings, self._where.outline()), x_m
+            self.ending = self.headland.ending(self._ends.edge(), has_rows=lane is not None)
