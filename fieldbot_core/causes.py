@@ -20,6 +20,11 @@ class Cause(str, Enum):
     LANE_LOST = "lane_lost"
     NOT_LINED_UP = "not_lined_up"
     ROW_END = "row_end"
+    ROAD_UNSURE = "road_unsure"
+    WRONG_ROAD = "wrong_road"
+    NO_TURN = "no_turn"
+    OFF_THE_PATH = "off_the_path"
+    FIELD_DONE = "field_done"
     DENSE_FILM = "dense_film"
 
     BOUNDARY = "boundary"

@@ -51,10 +51,11 @@ def driving(jobs: Sequence[Job], settings: Settings) -> Iterator[Wiring]:
             *_geometry([road]),
             Input(topics.MASK, NavigationStage.add_mask, needed=True),
             Input(topics.ODOM, NavigationStage.add_pose, needed=True),
+            Input(topics.ANCHOR, NavigationStage.add_anchor),
             Input(topics.STATUS, NavigationStage.add_status),
             Input(topics.ADJUSTMENT, NavigationStage.adjust),
         ]
-        outputs = [*topics.requests(NAVIGATION), topics.OFFSET, topics.PATH, topics.GUIDANCE]
+        outputs = [*topics.requests(NAVIGATION), topics.OFFSET, topics.PATH, topics.GUIDANCE, topics.PROGRESS]
         yield Wiring(NAVIGATION, partial(NavigationStage, road), inputs, outputs)
         to_gate += [Input(topic, GateStage.add_request, NAVIGATION) for topic in topics.requests(NAVIGATION)]
         from_gate += [topics.CMD_VEL, topics.ACKERMANN] if settings.vehicle.kind == "ackermann" else [topics.CMD_VEL]
@@ -67,6 +68,7 @@ def driving(jobs: Sequence[Job], settings: Settings) -> Iterator[Wiring]:
             Input(topics.ODOM, PickupStage.add_pose, needed=True),
             Input(topics.ANCHOR, PickupStage.add_anchor),
             Input(topics.STATUS, PickupStage.add_status),
+            Input(topics.PROGRESS, PickupStage.add_progress),
             Input(topics.ENGAGED, PickupStage.add_engaged),
             Input(topics.SUCCEEDED, PickupStage.add_feedback, True),
             Input(topics.FAILED, PickupStage.add_feedback, False),

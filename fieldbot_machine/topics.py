@@ -5,6 +5,7 @@ from fieldbot_core.jobs import Job
 from fieldbot_core.lens import Lens
 from fieldbot_core.poses import Pose
 from fieldbot_core.position import Anchor, MapLink, Tilt
+from fieldbot_core.progress import Progress
 from fieldbot_core.values import Adjustment, Boxes, Drive, Fix, Mask, PickTarget, Trajectory, Valves
 from fieldbot_core.view import View
 from fieldbot_machine.graph import Topic
@@ -18,6 +19,7 @@ IMU, MAP_LINK, ANCHOR = Topic("imu/data", Tilt), Topic("tf", MapLink), Topic("po
 MASK = Topic("road/mask", Mask)
 OFFSET, PATH, GUIDANCE = (Topic(name, Guidance) for name in ("road/offset", "road/path", "navigation/guidance"))
 VIEWS = Topic("view/cameras", View)
+PROGRESS = Topic("field/progress", Progress)
 FILM_MAP = Topic("film/map", NearbyScraps)
 SUCCEEDED, FAILED = Topic("pick/succeeded", PickTarget), Topic("pick/failed", PickTarget)
 CMD_VEL, ACKERMANN = Topic("cmd_vel", Drive), Topic("ackermann_cmd", Drive)

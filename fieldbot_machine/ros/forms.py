@@ -10,6 +10,7 @@ from fieldbot_core.drawing import draw_boxes, draw_mask
 from fieldbot_core.explanations import described
 from fieldbot_core.poses import Pose
 from fieldbot_core.position import Anchor
+from fieldbot_core.progress import Progress
 from fieldbot_core.settings import Settings
 from fieldbot_core.values import Adjustment, Boxes, Drive, Mask, ToolCommand
 from fieldbot_machine.drivers import ros2_control
@@ -170,6 +171,7 @@ _FORMS = {
         on_demand=True,
     ),
     "guidance": _json(asdict, json_forms.guidance, on_demand=True),
+    "progress": _json(asdict, Progress.from_tree),
     "map": Form(
         "visualization_msgs/msg/MarkerArray",
         lambda nearby, own: markers(nearby.scraps, nearby.stamp_s, own.frames.odom),

@@ -59,6 +59,7 @@ from fieldbot_tools.simulation import make_world
 from fieldbot_watch.line import Line
 from fieldbot_watch.site import SiteWatch
 
+from field_probes import OTHER_VALUES, TURNING, laying_out, planning, receiving, starting_without_rows
 from support import DOWN, DOWN_MOUNT, FRONT, FRONT_MOUNT, SPACING_M, settings, true_mask
 
 SCRATCH = tempfile.TemporaryDirectory()
@@ -338,6 +339,10 @@ CASES = [
     (sensing, FLAWED, "sim.flaw."),
     (guarding_behind, {}, "vehicle.rear_m"),
     (fencing, {}, "field.boundary"),
+    (starting_without_rows, {"field.boundary": str(FILES / "field.geojson"), "field.bearing_deg": 80}, "field.bearing"),
+    (planning, TURNING, "field.turn field.working field.side field.passes field.headland field.odometry"),
+    (laying_out, {"sim.scenario": "field"}, "sim.headland sim.slant sim.hole"),
+    (receiving, {"sim.gnss.kind": "rtk"}, "sim.gnss."),
     (adjusting, {}, "gate.max_speed gate.max_nudge"),
     (remembering, REAR | {"zones.clear_s": 3}, "zones.sure_score zones.clear_s"),
     (timing, REAR, "cameras.rear.delay_s down.delay_s"),
@@ -427,6 +432,7 @@ OTHER = {
     "sim.flaw.camera": "down",
     "cameras.rear.bonnet_share": 0.8,
     "field.name": "north",
+    **OTHER_VALUES,
     "engage_within_deg": 20,
     "nudge_m": 0.1,
     "sim.braking_m_s2": 5,
