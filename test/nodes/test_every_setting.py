@@ -390,7 +390,7 @@ CASES = [
         },
         "sim.film_",
     ),
-    (simulating, SIMULATED | {"sim.scenario": "person"}, "sim.people_photos sim.length_m"),
+    (simulating, SIMULATED | {"sim.scenario": "person"}, "sim.people_photos sim.length_m sim.bystander"),
     (simulating, SIMULATED | {"sim.scenario": "slope"}, "sim.slope_deg"),
     (simulating, SIMULATED, "sim."),
 ]
@@ -428,6 +428,7 @@ OTHER = {
     "topics": {"odom": "other"},
     "job": "film",
     "side": "top",
+    "bystander": "obstacle",
     "sim.flaw.pitch_deg": 3,
     "sim.flaw.camera": "down",
     "cameras.rear.bonnet_share": 0.8,
