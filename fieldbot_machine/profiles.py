@@ -39,7 +39,7 @@ def driving(jobs: Sequence[Job], settings: Settings) -> Iterator[Wiring]:
     to_gate, from_gate = [Input(topics.fault(job), GateStage.add_fault, job) for job in jobs], []
 
     if settings.view.enabled:
-        inputs = [Input(topics.ODOM, ViewStage.add_pose, needed=True)]
+        inputs = [Input(topics.ODOM, ViewStage.add_pose, needed=True), Input(topics.IMU, ViewStage.add_tilt)]
         for camera in cameras_of(jobs):
             inputs.append(Input(topics.camera_info(camera), ViewStage.add_lens, camera))
             inputs += _pictures(camera, settings, ViewStage, camera)

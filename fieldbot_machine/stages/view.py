@@ -1,5 +1,6 @@
 """Pictures and odometry in; each camera's view, and a request to the gate, out."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -12,6 +13,7 @@ from fieldbot_core.field_settings import TOP_SPEED_M_S
 from fieldbot_core.jobs import Job, cameras_of, of_kind
 from fieldbot_core.lens import Lens
 from fieldbot_core.poses import Pose, PoseHistory
+from fieldbot_core.position import Tilt
 from fieldbot_core.rig import Rig
 from fieldbot_core.stamps import is_straggler
 from fieldbot_core.values import Drive
@@ -27,6 +29,7 @@ from fieldbot_perception.view.check import Demands, ViewCheck
 
 _SOIL_CONTRAST, _SCENE_CONTRAST = 0.1, 0.2
 """Real fields have 0.3 or more, and the people detector begins to fail at 0.15."""
+_TILT_MEMORY_S, _SLIP_PER_SLOPE = 2.0, 0.35
 _GRACE_S = 0.2
 """When one camera falls silent, the input that depends on it alone names it first."""
 
@@ -44,9 +47,18 @@ class ViewStage(Stage):
         self._faults: dict[str, Reason | None] = {}
         self._stamps_s: dict[str, float] = {}
         self._speed_m_s = TOP_SPEED_M_S
+        self._tilt: Tilt | None = None
 
     def add_pose(self, pose: Pose, now_s: float) -> None:
         self._poses.add(pose)
+        if pose.roll_rad:
+            self.add_tilt(Tilt(pose.stamp_s, pose.roll_rad, pose.pitch_rad), now_s)
+
+    def add_tilt(self, tilt: Tilt | None, now_s: float) -> None:
+        if tilt and math.isfinite(tilt.roll_rad):
+            last = self._tilt or tilt
+            share = min(abs(tilt.stamp_s - last.stamp_s) / _TILT_MEMORY_S, 1)
+            self._tilt = replace(tilt, roll_rad=last.roll_rad + share * (tilt.roll_rad - last.roll_rad))
 
     def add_lens(self, name: str, lens: Lens | InputError, now_s: float) -> None:
         self._rigs[name].reported_lens = lens
@@ -115,6 +127,10 @@ class ViewStage(Stage):
     def _judge(self, name: str, check: ViewCheck, stamp_s: float) -> None:
         slip = blame.shared_slip([each.mount for each in self._checks.values()])
         maps, settings = name in self._film_cameras, self._settings.view
+        if self._tilt:
+            settings = settings.model_copy(
+                update={"max_slip_deg": _SLIP_PER_SLOPE * abs(math.degrees(self._tilt.roll_rad))}
+            )
         self._faults[name] = blame.beyond_correction(name, check.mount, slip, maps, settings) or check.blindness
         correction = blame.correction(check.mount, check.camera, slip, maps, settings)
         self._views[name] = View(stamp_s, name, check.is_clear and not self._faults[name], correction, slip or Slip())

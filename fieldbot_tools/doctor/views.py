@@ -11,6 +11,7 @@ from fieldbot_core.explanations import explain
 from fieldbot_core.jobs import Job, of_kind
 from fieldbot_core.lens import Lens
 from fieldbot_core.poses import Pose
+from fieldbot_core.position import Tilt
 from fieldbot_core.settings import Settings
 from fieldbot_core.values import Frame
 from fieldbot_core.view import Correction, View
@@ -72,6 +73,8 @@ def watch_bag(path: Path, jobs: Sequence[Job], settings: Settings, observed: Obs
         for event in recording.events():
             if isinstance(event, Pose):
                 stage.add_pose(event, event.stamp_s)
+            elif isinstance(event, Tilt):
+                stage.add_tilt(event, event.stamp_s)
             elif isinstance(event, Frame) and event.camera in observed.rigs:
                 if isinstance(lens := recording.rigs[event.camera].reported_lens, Lens):
                     stage.add_lens(event.camera, lens, 0)

@@ -50,7 +50,7 @@ class Bag:
 
     def events(self) -> Iterator[Event]:
         """A message without a stamp takes the time at which it was recorded."""
-        placing = [*self.fixes, *self._links, *(self.imus if self._gnss.height_m else ())] if self.fixes else []
+        placing = [*self.fixes, *(self._links if self.fixes else ()), *self.imus]
         for topic, received_s, decode in self.files.messages([*self.cameras, *placing, self.odometry or ""]):
             try:
                 if topic in self.cameras:

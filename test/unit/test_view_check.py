@@ -201,3 +201,10 @@ def test_without_the_check_of_motion_it_still_finds_mud():
     rough = {"odometry": lambda pose: replace(pose, x_m=pose.x_m / 3), "view.motion": False}
     assert watch(["front"], **rough)[0] is None
     assert watch(["front"], veiled("front", 12.0, mud_share=0.5), **rough)[0].cause is Cause.CAMERA_DIRTY
+
+
+@pytest.mark.parametrize(("roll_deg", "yaw_deg"), [(0, 0), (0.3, -1.5), (6, 0)], ids=["no tilt", "level", "slope"])
+def test_the_machines_tilt_tells_a_slightly_turned_camera_from_sliding(roll_deg, yaw_deg):
+    tilted = partial(replace, roll_rad=math.radians(roll_deg))
+    views = watch(["front"], odometry=tilted, **{"front.mount.yaw_deg": 1.5})[2]
+    assert views["front"].correction.yaw_deg == pytest.approx(yaw_deg, abs=0.4)
