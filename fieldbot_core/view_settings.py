@@ -17,5 +17,5 @@ class ViewSettings(Section):
         default=2.0,
         ge=0,
         le=20,
-        description="With one camera and no tilt, a sideways drift under this is taken for slip, not for a turned camera.",
+        description="With one camera and no tilt, a drift under this is taken for slip and left to the steering.",
     )

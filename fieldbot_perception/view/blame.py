@@ -13,7 +13,7 @@ from fieldbot_perception.view.mount_filter import DELAY, PITCH, ROLL, SCALE, TUR
 
 _LEAST = np.array([*np.radians([0.8, 1.0, 0.9]), 0.022, 0.02])
 """By state. Plants and noise alone can seem to be that much."""
-_SURE_SPREADS = 3.5
+_SURE_SPREADS = np.array([3.5, 3.5, 3.5, 3.5, 2.0])
 _MAX_HEIGHT_SHARE, _MAX_DELAY_S = 0.15, 0.45
 _SLOWEST, _FASTEST = math.log(0.6), math.log(2.2)
 """Of the ground's apparent speed: wheels may spin, and a canopy is nearer than the ground."""
