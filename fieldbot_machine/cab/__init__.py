@@ -1,0 +1,1 @@
+"""The page for a tablet in the cab, and its server."""
