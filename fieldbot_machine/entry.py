@@ -6,6 +6,7 @@ import sys
 from importlib import import_module
 
 _AT_A_DESK = dict.fromkeys(("simulator", "player"), "fieldbot_tools.nodes.rehearsal")
+_NO_STAGES = _AT_A_DESK | {"cab": "fieldbot_machine.cab.main"}
 
 
 def main(executable: str) -> None:
@@ -13,7 +14,7 @@ def main(executable: str) -> None:
     os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
     # What is imported stays for good. Searching it for garbage would slow the start, and later stall the node.
     gc.disable()
-    module = import_module(_AT_A_DESK.get(executable, "fieldbot_machine.ros.host"))
+    module = import_module(_NO_STAGES.get(executable, "fieldbot_machine.ros.host"))
     gc.freeze()
     gc.enable()
     module.main(executable)

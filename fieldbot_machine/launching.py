@@ -27,6 +27,7 @@ _REPLAY = {
     "bag": (None, "A bag, a video or a folder of pictures."),
     "profile": ("", "The profile whose stages it goes through."),
 }
+_AGAIN = {"respawn": True, "respawn_delay": 2.0}
 _OWN: dict[str, dict[str, Any]] = {"sim": _OUT, "replay": _REPLAY | _OUT}
 
 
@@ -52,7 +53,7 @@ def _nodes(context: Any, profile: str, names: list[str]) -> list[Any]:
             name=name,
             parameters=[clock | _typed(process["parameters"])],
             remappings=remappings,
-            on_exit=Shutdown(),
+            **(_AGAIN if process["optional"] else {"on_exit": Shutdown()}),
             **shared,
         )
         for name, process in plan["nodes"].items()

@@ -14,6 +14,7 @@ from fieldbot_core.jobs import Job, cameras_of, profile_jobs
 from fieldbot_core.rig import Rig
 from fieldbot_core.schema import Tree, parse_assignments
 from fieldbot_core.settings import Settings
+from fieldbot_machine.cab.topics import CAB
 from fieldbot_machine.profiles import check_topic_names, profile_graph
 from fieldbot_machine.ros.dds import profile_environment
 from fieldbot_machine.sharing import by_node
@@ -23,6 +24,8 @@ from fieldbot_machine.sharing import by_node
 class Process:
     executable: str
     parameters: Tree
+    optional: bool = False
+    """When it ends, it is started again and the others go on."""
 
 
 @dataclass(frozen=True)
@@ -34,9 +37,14 @@ class Plan:
 
 
 def plan_profile(profile: str, settings: Settings, namespace: str = "") -> Plan:
-    return Plan(
-        processes(profile, settings, profile_jobs(profile, settings)), namespace, profile_environment(os.environ)
-    )
+    jobs = profile_jobs(profile, settings)
+    nodes = processes(profile, settings, jobs) | cab_process(profile, settings, jobs)
+    return Plan(nodes, namespace, profile_environment(os.environ))
+
+
+def cab_process(profile: str, settings: Settings, jobs: Sequence[Job]) -> dict[str, Process]:
+    """It is no stage, so a run in one process has none."""
+    return {CAB: Process(CAB, _parameters(profile, settings, jobs), optional=True)} if settings.cab.enabled else {}
 
 
 def processes(profile: str, settings: Settings, jobs: Sequence[Job]) -> dict[str, Process]:
@@ -44,12 +52,16 @@ def processes(profile: str, settings: Settings, jobs: Sequence[Job]) -> dict[str
     check_topic_names(settings)
     for camera in cameras_of(jobs):
         Rig(camera, settings.camera(camera))  # A bad calibration file is refused before anything starts.
-    parameters = as_parameters(settings) | {"profile": profile, "only_cameras": cameras_of(jobs)}
+    parameters = _parameters(profile, settings, jobs)
     executables = {job.node: Job.usual(job.kind).node for job in jobs}
     return {
         wiring.name: Process(executables.get(wiring.name, wiring.name), parameters | {"stage": wiring.name})
         for wiring in by_node(profile_graph(profile, settings, jobs))
     }
+
+
+def _parameters(profile: str, settings: Settings, jobs: Sequence[Job]) -> Tree:
+    return as_parameters(settings) | {"profile": profile, "only_cameras": cameras_of(jobs)}
 
 
 def answer_launch(plan: Callable[[str, Settings, dict[str, str]], Plan]) -> None:

@@ -18,7 +18,7 @@ from fieldbot_core.signals import end_signals
 from fieldbot_machine import entry
 from fieldbot_machine.plans import Plan
 
-_GRACE_S = 30.0
+_GRACE_S, _OPTIONAL_GRACE_S, _AGAIN_S = 30.0, 5.0, 2.0
 
 
 def require_ros() -> None:
@@ -62,22 +62,29 @@ def started(plan: Plan) -> Iterator[dict[str, subprocess.Popen[bytes]]]:
         finally:
             for process in processes.values():
                 process.send_signal(signal.SIGTERM)
-            for process in processes.values():
+            for name, process in processes.items():
                 try:
-                    process.wait(_GRACE_S)
+                    process.wait(_OPTIONAL_GRACE_S if plan.nodes[name].optional else _GRACE_S)
                 except subprocess.TimeoutExpired:
                     process.kill()
 
 
 def run_plan(plan: Plan) -> int:
-    """Runs until a node ends or a signal comes, and returns the exit status."""
-    with end_signals() as signals, started(plan) as processes:
+    """Runs until a needed node ends or a signal comes, and returns the exit status."""
+    due_s: dict[str, float] = {}
+    with end_signals() as signals, tempfile.TemporaryDirectory() as folder, started(plan) as processes:
         while not signals:
             for name, process in processes.items():
-                if (status := process.poll()) is not None:
+                if (status := process.poll()) is None:
+                    continue
+                if not plan.nodes[name].optional:
                     if status:
                         print(f"Error: the node {name} ended with status {status}", file=sys.stderr)
                     return status if status >= 0 else 1
+                if time.monotonic() > due_s.setdefault(name, time.monotonic() + _AGAIN_S):
+                    print(f"The node {name} ended with status {status}, and is started again", file=sys.stderr)
+                    processes[name] = start_node(plan, name, Path(folder))
+                    del due_s[name]
             time.sleep(0.1)
     return 0
 

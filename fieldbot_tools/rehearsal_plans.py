@@ -12,7 +12,7 @@ from fieldbot_core.jobs import WATCHING, cameras_of
 from fieldbot_core.schema import Tree
 from fieldbot_core.settings import Settings
 from fieldbot_machine import topics
-from fieldbot_machine.plans import Plan, Process, answer_launch, processes
+from fieldbot_machine.plans import Plan, Process, answer_launch, cab_process, processes
 from fieldbot_machine.ros.dds import localhost_only
 from fieldbot_machine.ros.names import GLOBAL_TOPICS
 from fieldbot_sim.scenarios import simulated_jobs, simulated_profile, simulated_settings
@@ -35,7 +35,8 @@ def plan_simulation(settings: Settings, namespace: str, out: Path | None, overwr
     own = desk_settings(simulated_settings(settings))
     out = _folder("sim", out)
     check_results(out, overwrite, simulated_files(own))
-    nodes = processes(simulated_profile(own), own, simulated_jobs(own))
+    profile, jobs = simulated_profile(own), simulated_jobs(own)
+    nodes = processes(profile, own, jobs) | cab_process(profile, own, jobs)
     return _sealed(nodes, "simulator", as_parameters(settings), f"{namespace}/sim", out, overwrite)
 
 

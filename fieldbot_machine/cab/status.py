@@ -1,0 +1,42 @@
+"""The answer to `GET /api/status`."""
+
+import math
+from typing import Any
+
+from fieldbot_core.field_settings import SteeringSettings
+from fieldbot_core.values import Lane
+from fieldbot_machine import topics
+from fieldbot_machine.cab.heard import FRESH_S, Heard
+from fieldbot_machine.cab.machine import Machine
+
+_NO_CAUSE = {"cause": None, "source": "", "details": {}, "reason": "", "refusal": None, "occupied": False}
+
+
+def status(machine: Machine, heard: Heard) -> dict[str, Any]:
+    """`state` is `unknown` while the gate, or a fixed camera's detector, is silent."""
+    age_s = heard.age_s(machine.pulse)
+    said = heard.last(topics.STATUS) if machine.drives else _NO_CAUSE | {"state": "watching"}
+    if age_s > FRESH_S or said is None:
+        said = _NO_CAUSE | {"state": "unknown"}
+    more = _driving(machine, heard) if machine.drives else {"events": heard.events}
+    return {**said, "age_s": _rounded(age_s), **more}
+
+
+def _driving(machine: Machine, heard: Heard) -> dict[str, Any]:
+    pose, guidance, adjustment = heard.fresh(topics.ODOM), heard.fresh(topics.GUIDANCE), heard.adjustment
+    lane = guidance and guidance.lane
+    return {
+        "speed_m_s": pose and _rounded(pose.speed_m_s),
+        "working_m_s": adjustment.speed_m_s,
+        "nudge_m": adjustment.nudge_m,
+        "line_left_m": lane and _rounded(_line_left_m(lane, machine.settings.steering) + adjustment.nudge_m),
+    }
+
+
+def _line_left_m(lane: Lane, steering: SteeringSettings) -> float:
+    """From the point that steering keeps on the line."""
+    return float(lane.y_at(steering.implement_x_m) - steering.implement_y_m)
+
+
+def _rounded(value: float) -> float | None:
+    return round(value, 3) if math.isfinite(value) else None
