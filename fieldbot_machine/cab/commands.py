@@ -15,6 +15,8 @@ from fieldbot_core.config import save_settings
 from fieldbot_machine.cab.machine import Machine
 
 _LIMIT_S, _NICENESS = 300.0, 10
+_ENVIRONMENT = dict(os.environ)
+"""As the process was started, before it chose a DDS profile without shared memory for itself."""
 
 
 class Commands:
@@ -26,8 +28,11 @@ class Commands:
         with tempfile.TemporaryDirectory() as folder:
             save_settings(self._machine.settings, config := Path(folder) / "settings.yaml")
             where = [f"--profile={self._machine.profile}", f"--namespace={self._machine.around.namespace}"]
-            printed = await self._run("doctor", "--json", "--seconds=3", f"--config={config}", *where)
-        return json.loads(printed.splitlines()[-1])
+            return await self.printed("doctor", "--seconds=3", f"--config={config}", *where)
+
+    async def printed(self, *words: str) -> Any:
+        """What the command prints with `--json`."""
+        return json.loads((await self._run(*words, "--json")).splitlines()[-1])
 
     async def file(self, suffix: str, *words: str) -> bytes:
         """What the command writes to `--out`."""
@@ -44,7 +49,7 @@ class Commands:
                 *("nice", f"-n{_NICENESS}", sys.executable, "-m", "fieldbot_tools", *words),
                 stdout=asyncio.subprocess.PIPE,
                 stderr=asyncio.subprocess.PIPE,
-                env=ENVIRONMENT,
+                env=_ENVIRONMENT,
             )
             try:
                 printed, errors = await asyncio.wait_for(process.communicate(), _LIMIT_S)
@@ -57,7 +62,3 @@ class Commands:
             said = errors.decode(errors="replace").strip().rpartition("\n")[2]
             raise web.HTTPConflict(text=said.removeprefix("Error: "))
         return printed
-
-
-ENVIRONMENT = dict(os.environ)
-"""As the process was started, before it chose a DDS profile without shared memory for itself."""

@@ -2,12 +2,17 @@
 
 import math
 import time
+from pathlib import Path
 from typing import Any
 
+from fieldbot_core.position import Anchor
 from fieldbot_core.values import Adjustment
+from fieldbot_core.view import View
 from fieldbot_machine import topics
 from fieldbot_machine.cab.machine import Machine
+from fieldbot_machine.cab.trail import Trail
 from fieldbot_machine.graph import Topic
+from fieldbot_nav.safety.gate import NAVIGATION, PICKUP
 
 FRESH_S = 1.0
 _REPORT_FRESH_S = 3.0
@@ -16,22 +21,41 @@ _KEPT_EVENTS = 20
 
 class Heard:
     def __init__(self, machine: Machine) -> None:
-        steering = machine.settings.steering
+        settings, steering = machine.settings, machine.settings.steering
         self.adjustment = Adjustment(-math.inf, steering.speed_m_s, steering.nudge_m)
         self.events: list[dict[str, Any]] = []
         """The newest comes first."""
+        self.views: dict[str, View] = {}
+        self.anchor: Anchor | None = None
+        """The newest that has a heading."""
+        self.field = settings.field.name
+        self.map_file: Path | None = None
+        self.trail = Trail(settings.field.working_width_m or settings.vehicle.body.width_m)
+        self._keeper = PICKUP if machine.picks else NAVIGATION
+        """The node that knows the field."""
         self._values: dict[Topic, tuple[float, Any]] = {}
         self._reports: dict[str, tuple[float, dict[str, Any]]] = {}
 
     def add(self, topic: Topic, value: Any) -> None:
         self._values[topic] = time.monotonic(), value
-        if topic == topics.ADJUSTMENT and value.stamp_s >= self.adjustment.stamp_s:
+        if topic == topics.ODOM and self._keeper == NAVIGATION:
+            progress = self.last(topics.PROGRESS)
+            self.trail.add_pose(value, self.may_move and (not progress or progress.tool_down), self.anchor)
+        elif topic == topics.ANCHOR and value.has_heading:
+            self.anchor = value
+        elif topic == topics.VIEWS:
+            self.views = self.views | {value.camera: value}
+        elif topic == topics.ADJUSTMENT and value.stamp_s >= self.adjustment.stamp_s:
             self.adjustment = value
         elif topic in (topics.EVENTS, topics.DECISIONS):
             self.events = [value.entry | {"heard_s": time.time()}, *self.events][:_KEPT_EVENTS]
 
     def add_report(self, node: str, level: int, message: str, values: dict[str, str]) -> None:
         self._reports[node] = time.monotonic(), {"level": level, "message": message, "values": values}
+        if node == self._keeper:
+            if (field := values.get("field") or None) != self.field:
+                self.trail.clear()
+            self.field, self.map_file = field, Path(values["map_file"]) if "map_file" in values else None
 
     def age_s(self, topic: Topic) -> float:
         return time.monotonic() - self._values.get(topic, (-math.inf, None))[0]

@@ -25,6 +25,10 @@ class Machine:
         return self.profile in DRIVING
 
     @property
+    def picks(self) -> bool:
+        return bool(of_kind(self.jobs, "film"))
+
+    @property
     def is_simulated(self) -> bool:
         return self.around.folder is not None
 
@@ -40,7 +44,8 @@ class Machine:
     def shown_topics(self) -> list[Topic]:
         if not self.drives:
             return [self.pulse, topics.EVENTS, topics.DECISIONS]
-        return [self.pulse, topics.STATUS, topics.ODOM, topics.ADJUSTMENT, topics.GUIDANCE]
+        own = [self.pulse, topics.STATUS, topics.ADJUSTMENT, *map(topics.picture_size, self.jobs)]
+        return [*own, topics.ODOM, topics.GUIDANCE, topics.PROGRESS, topics.ANCHOR, topics.VIEWS]
 
     def described(self) -> dict[str, Any]:
         settings, steers = self.settings, bool(of_kind(self.jobs, "road"))
@@ -49,7 +54,7 @@ class Machine:
             "profile": self.profile,
             "drives": self.drives,
             "steers": steers,
-            "picks": bool(of_kind(self.jobs, "film")),
+            "picks": self.picks,
             "driver_brakes": self.drives and not steers,
             "simulated": self.is_simulated,
             "paired": settings.cab.needs_pairing,

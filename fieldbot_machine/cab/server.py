@@ -2,8 +2,10 @@
 
 import math
 import time
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
+from uuid import uuid4
 
 from aiohttp import web
 
@@ -11,6 +13,7 @@ from fieldbot_core.errors import InputError
 from fieldbot_machine.cab.access import guard
 from fieldbot_machine.cab.commands import Commands
 from fieldbot_machine.cab.controls import Controls
+from fieldbot_machine.cab.field_api import field_routes
 from fieldbot_machine.cab.pairing import code_picture
 from fieldbot_machine.cab.status import status
 from fieldbot_machine.ros.cab_node import CabNode
@@ -21,7 +24,8 @@ _ADJUSTED = ("speed_m_s", "nudge_m")
 
 
 def application(node: CabNode, secret: str | None) -> web.Application:
-    api = _Api(node, secret)
+    commands = Commands(node.machine)
+    api = _Api(node, secret, commands)
     routes = [
         web.get("/api/machine", api.machine),
         web.get("/api/status", api.status),
@@ -37,6 +41,7 @@ def application(node: CabNode, secret: str | None) -> web.Application:
             web.post("/api/engage", api.engage),
             web.post("/api/stop", api.stop),
             web.post("/api/adjust", api.adjust),
+            *field_routes(node, commands),
         ]
     app = web.Application(middlewares=[guard(node.machine.settings.cab.host, secret)], client_max_size=_MOST_BYTES)
     app.add_routes(routes)
@@ -44,17 +49,19 @@ def application(node: CabNode, secret: str | None) -> web.Application:
 
 
 class _Api:
-    def __init__(self, node: CabNode, secret: str | None) -> None:
+    def __init__(self, node: CabNode, secret: str | None, commands: Commands) -> None:
         self._node, self._machine, self._heard, self._secret = node, node.machine, node.heard, secret
-        self._controls, self._commands = Controls(node), Commands(node.machine)
+        self._controls, self._commands = Controls(node), commands
+        self._run = {"run": uuid4().hex}
+        """By this a page knows that the cab has been started again."""
 
     async def machine(self, request: web.Request) -> web.Response:
-        return web.json_response(self._machine.described())
+        return web.json_response(self._machine.described() | self._run)
 
     async def status(self, request: web.Request) -> web.Response:
         self._controls.renew(caller := _caller(request))
         own = {"seen_s": time.monotonic(), "holds": caller == self._controls.holder and self._heard.may_move}
-        return web.json_response(status(self._machine, self._heard) | own)
+        return web.json_response(status(self._machine, self._heard) | own | self._run)
 
     async def engage(self, request: web.Request) -> web.Response:
         await self._controls.engage(_caller(request), _number("seen_s", request.query.get("seen_s", time.monotonic())))
@@ -80,7 +87,8 @@ class _Api:
         return web.Response(body=jpeg, content_type="image/jpeg") if jpeg else web.Response(status=204)
 
     async def setup(self, request: web.Request) -> web.Response:
-        return web.json_response({"nodes": self._heard.reports()})
+        views = {camera: asdict(view) for camera, view in self._heard.views.items()}
+        return web.json_response({"nodes": self._heard.reports(), "views": views})
 
     async def pairing(self, request: web.Request) -> web.Response:
         if self._secret is None:

@@ -1,6 +1,7 @@
 """The answer to `GET /api/status`."""
 
 import math
+from dataclasses import asdict
 from typing import Any
 
 from fieldbot_core.field_settings import SteeringSettings
@@ -9,6 +10,7 @@ from fieldbot_machine import topics
 from fieldbot_machine.cab.heard import FRESH_S, Heard
 from fieldbot_machine.cab.machine import Machine
 
+_ANCHOR_FRESH_S = 3.0
 _NO_CAUSE = {"cause": None, "source": "", "details": {}, "reason": "", "refusal": None, "occupied": False}
 
 
@@ -25,7 +27,14 @@ def status(machine: Machine, heard: Heard) -> dict[str, Any]:
 def _driving(machine: Machine, heard: Heard) -> dict[str, Any]:
     pose, guidance, adjustment = heard.fresh(topics.ODOM), heard.fresh(topics.GUIDANCE), heard.adjustment
     lane = guidance and guidance.lane
+    progress, anchor = heard.fresh(topics.PROGRESS), heard.fresh(topics.ANCHOR, _ANCHOR_FRESH_S)
+    placed = heard.anchor.pose_in_map(pose) if pose and heard.anchor else pose
+    place = placed and [_rounded(each) for each in (placed.x_m, placed.y_m, placed.yaw_rad)]
     return {
+        "field": heard.field,
+        "place": place if place and None not in place else None,
+        "gnss_m": anchor and _rounded(anchor.accuracy_m),
+        "progress": progress and asdict(progress),
         "speed_m_s": pose and _rounded(pose.speed_m_s),
         "working_m_s": adjustment.speed_m_s,
         "nudge_m": adjustment.nudge_m,

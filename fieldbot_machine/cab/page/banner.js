@@ -24,7 +24,7 @@ export function showBanner(status, machine) {
   put("state", say(machine.driver_brakes && ["stopped", "slowed"].includes(status.state) ? `assisted_${status.state}` : status.state));
   put("says", main.says ?? "");
   putOrHide("order", order(status, machine));
-  put("advice", main.advice ?? (mayMove(status) && status.holds ? say("keep_open") : ""));
+  put("advice", main.advice ?? (mayMove(status) && status.holds ? say(machine.driver_brakes ? "keep_open_assisted" : "keep_open") : ""));
   putOrHide("refusal", other && say("cannot_engage", other));
   putOrHide("detail", main.detail || other?.detail);
 }

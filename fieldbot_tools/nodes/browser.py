@@ -1,0 +1,59 @@
+"""The system's Chromium on the cab page, beside a testbed. For the tests and the benchmark."""
+
+import shutil
+import socket
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.util import find_spec
+from typing import Any
+
+from fieldbot_core.errors import InputError
+from fieldbot_tools.nodes.testbed import Testbed
+
+TABLET, PHONE = {"width": 1280, "height": 800}, {"width": 390, "height": 760}
+_OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+
+
+def find_chromium() -> str:
+    found = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    if found is None or find_spec("playwright") is None:
+        raise InputError("needs Chromium on the PATH, and `pip install playwright`")
+    return found
+
+
+@contextmanager
+def chromium() -> Iterator[Any]:
+    executable = find_chromium()
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as driver, driver.chromium.launch(executable_path=executable, args=_OFFLINE) as browser:
+        yield browser
+
+
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return int(probe.getsockname()[1])
+
+
+def is_listening(host: str, port: int) -> bool:
+    with socket.socket() as probe:
+        return probe.connect_ex((host, port)) == 0
+
+
+@contextmanager
+def playing(bed: Testbed) -> Iterator[None]:
+    """The testbed plays its sensors in a thread of its own, while this one waits for the browser."""
+    ended = threading.Event()
+
+    def play() -> None:
+        while not ended.is_set():
+            bed.wait(0.05)
+
+    player = threading.Thread(target=play)
+    player.start()
+    try:
+        yield
+    finally:
+        ended.set()
+        player.join()
