@@ -1,4 +1,4 @@
-"""Runs `fieldbot` commands for the page. Each gets a process of its own, which yields to the nodes and then ends."""
+"""Runs `fieldbot` commands for the page. Each gets a process of its own, so that the cab stays small and quick."""
 
 import asyncio
 import json
@@ -14,7 +14,7 @@ from aiohttp import web
 from fieldbot_core.config import save_settings
 from fieldbot_machine.cab.machine import Machine
 
-_LIMIT_S, _NICENESS = 300.0, 10
+_LIMIT_S, _NICENESS = 300.0, 7
 _ENVIRONMENT = dict(os.environ)
 """As the process was started, before it chose a DDS profile without shared memory for itself."""
 
@@ -41,12 +41,13 @@ class Commands:
             return await asyncio.to_thread(out.read_bytes)
 
     async def _run(self, *words: str) -> bytes:
-        """One at a time."""
+        """One at a time. The doctor times messages, and so must not be kept waiting."""
+        is_doctor = words[0] == "doctor"
         if self._turn.locked():
             raise web.HTTPConflict(text="the machine is busy with another report or check")
         async with self._turn:
             process = await asyncio.create_subprocess_exec(
-                *("nice", f"-n{_NICENESS}", sys.executable, "-m", "fieldbot_tools", *words),
+                *("nice", f"-n{0 if is_doctor else _NICENESS}", sys.executable, "-m", "fieldbot_tools", *words),
                 stdout=asyncio.subprocess.PIPE,
                 stderr=asyncio.subprocess.PIPE,
                 env=_ENVIRONMENT,
@@ -58,7 +59,7 @@ class Commands:
             finally:
                 with suppress(ProcessLookupError):
                     process.kill()
-        if process.returncode and not (words[0] == "doctor" and printed):
+        if process.returncode and not (is_doctor and printed):
             said = errors.decode(errors="replace").strip().rpartition("\n")[2]
             raise web.HTTPConflict(text=said.removeprefix("Error: "))
         return printed

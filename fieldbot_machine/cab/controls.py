@@ -19,7 +19,7 @@ _NO_ANSWER = "the gate does not answer"
 
 
 class Controls:
-    """The caller that engaged holds the lease. Nothing but its own requests renews it: the cab has no timer for that."""
+    """The caller that engaged holds the lease. Only its own requests renew it: the cab has no timer for that."""
 
     def __init__(self, node: CabNode) -> None:
         self._node = node

@@ -34,7 +34,9 @@ class FieldFile:
         rows = np.array(found.fetchall(), float).reshape(-1, 7)
         self._read_id = int(rows[:, 6].max(initial=self._read_id))
         pieces = []
-        for (shift, line), ends in zip(rows[::2, [0, 5]].tolist(), _placed(rows, anchor).reshape(-1, 2, 2), strict=True):
+        for (shift, line), ends in zip(
+            rows[::2, [0, 5]].tolist(), _placed(rows, anchor).reshape(-1, 2, 2), strict=True
+        ):
             if (shift, line) in self._ends:
                 pieces.append(np.vstack([self._ends[shift, line], ends]))
             self._ends[shift, line] = ends

@@ -13,7 +13,7 @@ from fieldbot_machine.ros.cab_node import CabNode
 from fieldbot_machine.ros.isolation import drop_unread_output
 from fieldbot_machine.ros.node import ros_process
 
-_NICENESS = 5
+_NICENESS = 3
 """Under a flood of requests, it yields to the stages."""
 _AGAIN_S, _CLOSING_S = 2.0, 0.2
 

@@ -16,6 +16,7 @@ from fieldbot_machine.cab.controls import Controls
 from fieldbot_machine.cab.field_api import field_routes
 from fieldbot_machine.cab.pairing import code_picture
 from fieldbot_machine.cab.status import status
+from fieldbot_machine.coverage import Coverage
 from fieldbot_machine.ros.cab_node import CabNode
 
 PAGE = Path(__file__).parent / "page"
@@ -41,6 +42,7 @@ def application(node: CabNode, secret: str | None) -> web.Application:
             web.post("/api/engage", api.engage),
             web.post("/api/stop", api.stop),
             web.post("/api/adjust", api.adjust),
+            web.get("/api/cover.svg", api.cover),
             *field_routes(node, commands),
         ]
     app = web.Application(middlewares=[guard(node.machine.settings.cab.host, secret)], client_max_size=_MOST_BYTES)
@@ -83,8 +85,14 @@ class _Api:
         if (number := int(request.match_info["number"])) >= len(self._machine.previews):
             raise web.HTTPNotFound(text=f"there is no picture {number}")
         self._node.note_watcher()
-        jpeg = self._heard.fresh(self._machine.previews[number])
-        return web.Response(body=jpeg, content_type="image/jpeg") if jpeg else web.Response(status=204)
+        if (preview := self._heard.fresh(self._machine.previews[number])) is None:
+            return web.Response(status=204)
+        return web.Response(body=bytes(preview.data), content_type="image/jpeg")
+
+    async def cover(self, request: web.Request) -> web.Response:
+        self._node.note_watcher()
+        plan = Coverage(self._machine.jobs, self._node.cameras(), self._machine.settings).svg()
+        return web.Response(text=plan, content_type="image/svg+xml")
 
     async def setup(self, request: web.Request) -> web.Response:
         views = {camera: asdict(view) for camera, view in self._heard.views.items()}

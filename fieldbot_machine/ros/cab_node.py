@@ -12,13 +12,17 @@ from rcl_interfaces.srv import SetParameters
 from rclpy.parameter import Parameter
 from std_srvs.srv import SetBool
 
-from fieldbot_core.jobs import profile_jobs
+from fieldbot_core.camera import Camera
+from fieldbot_core.errors import InputError
+from fieldbot_core.jobs import cameras_of, profile_jobs
+from fieldbot_core.rig import Rig
 from fieldbot_machine import topics
 from fieldbot_machine.cab import topics as cab_topics
 from fieldbot_machine.cab.heard import Heard
 from fieldbot_machine.cab.machine import Machine
 from fieldbot_machine.graph import Surroundings, Topic
 from fieldbot_machine.profiles import GATE
+from fieldbot_machine.ros import incoming
 from fieldbot_machine.ros.forms import form_of
 from fieldbot_machine.ros.names import ros_name
 from fieldbot_machine.ros.node import SettingsNode
@@ -28,9 +32,9 @@ _WATCHED_S = 2.0
 """Pictures are subscribed to for this long after a page has asked for one."""
 _READERS: dict[str, Callable[[Any], object]] = {
     "status": lambda message: json.loads(message.data),
-    "preview": lambda message: bytes(message.data),
+    **dict.fromkeys(("preview", "camera_info"), lambda message: message),
 }
-"""The gate's status is passed on as it is, whatever its cause."""
+"""The gate's status is passed on as it is, whatever its cause. Messages that are seldom needed are read only then."""
 
 
 class CabNode(SettingsNode):
@@ -69,6 +73,18 @@ class CabNode(SettingsNode):
     def note_watcher(self) -> None:
         self._watched_s = time.monotonic()
 
+    def cameras(self) -> dict[str, Camera]:
+        """While someone watches. Raises an InputError for one that is not known yet."""
+        cameras = {}
+        for job in self.machine.jobs:
+            rig, info = Rig(job.camera, self.settings.camera(job.camera)), topics.camera_info(job.camera)
+            rig.reported_lens = self.heard.last(info) and incoming.lens(self.heard.last(info))
+            picture, preview = self.heard.last(topics.picture_size(job)), self.heard.last(cab_topics.preview(job))
+            if not (picture and preview):
+                raise InputError(f"no picture from the {job.camera} camera has come yet")
+            cameras[job.camera] = rig.camera_in(picture.size, preview.header.frame_id, self._around.base_from)
+        return cameras
+
     def _call(self, client: Any, request: Any) -> Future[Any]:
         answer: Future[Any] = Future()
         answer.set_running_or_notify_cancel()
@@ -97,4 +113,5 @@ class CabNode(SettingsNode):
             while self._previews:
                 self.destroy_subscription(self._previews.pop())
         elif not self._previews:
-            self._previews = [self.listen(topic.name, partial(self._hear, topic)) for topic in self.machine.previews]
+            wanted = [*self.machine.previews, *map(topics.camera_info, cameras_of(self.machine.jobs))]
+            self._previews = [self.listen(topic.name, partial(self._hear, topic)) for topic in wanted]

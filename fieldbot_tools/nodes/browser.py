@@ -3,14 +3,17 @@
 import shutil
 import socket
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from importlib.util import find_spec
-from typing import Any
+from typing import Any, TypeVar
 
 from fieldbot_core.errors import InputError
 from fieldbot_tools.nodes.testbed import Testbed
 
+Result = TypeVar("Result")
+_PATIENCE_S, _HOLD_S = 60.0, 3.0
 TABLET, PHONE = {"width": 1280, "height": 800}, {"width": 390, "height": 760}
 _OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 
@@ -57,3 +60,26 @@ def playing(bed: Testbed) -> Iterator[None]:
     finally:
         ended.set()
         player.join()
+
+
+def wait_for(condition: Callable[[], Result], limit_s: float = _PATIENCE_S) -> Result:
+    end_s = time.monotonic() + limit_s
+    while not (result := condition()):
+        if time.monotonic() > end_s:
+            raise TimeoutError("gave up waiting")
+        time.sleep(0.03)
+    return result
+
+
+def engage(page: Any, bed: Testbed) -> None:
+    """Holds the button until the gate has engaged. On a busy computer that may take several tries."""
+
+    def held() -> bool:
+        page.locator("#engage").hover()
+        page.mouse.down()
+        with suppress(TimeoutError):
+            wait_for(lambda: bed.status.state.may_move or page.locator("#engage").is_disabled(), _HOLD_S)
+        page.mouse.up()
+        return bed.status.state.may_move
+
+    wait_for(held)
