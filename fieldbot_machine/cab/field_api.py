@@ -11,13 +11,12 @@ from fieldbot_core.errors import InputError
 from fieldbot_core.field_settings import FieldSettings
 from fieldbot_core.schema import validate
 from fieldbot_machine.cab.commands import Commands
-from fieldbot_machine.cab.field_file import newest_shift
+from fieldbot_machine.cab.field_file import field_of, newest_shift
 from fieldbot_machine.cab.field_map import FieldMap
-from fieldbot_machine.cab.topics import FIELD_CHOICE, FieldChoice
+from fieldbot_machine.cab.topics import FIELD_CHOICE
 from fieldbot_machine.ros.cab_node import CabNode
 from fieldbot_nav.pickup.store import reading
 
-_FIELD_FILE = re.compile(r"field-(.+)\.sqlite|(.+)\.passes\.json")
 
 
 def field_routes(node: CabNode, commands: Commands) -> list[web.RouteDef]:
@@ -45,8 +44,7 @@ class _FieldApi:
 
     async def fields(self, request: web.Request) -> web.Response:
         files = Path(self._node.machine.settings.pickup.map_folder).expanduser().glob("*")
-        names = [found[1] or found[2] for file in files if (found := _FIELD_FILE.fullmatch(file.name))]
-        return web.json_response(sorted(set(filter(None, [*names, self._heard.field]))))
+        return web.json_response(sorted(set(filter(None, [*map(field_of, files), self._heard.field]))))
 
     async def choose(self, request: web.Request) -> web.Response:
         """A new name starts a field."""
@@ -55,7 +53,7 @@ class _FieldApi:
             raise web.HTTPConflict(text="a simulation has only its own field")
         if self._heard.may_move:
             raise web.HTTPConflict(text="stop the machine first")
-        self._node.send(FIELD_CHOICE, FieldChoice(name))
+        self._node.send(FIELD_CHOICE, name)
         return web.json_response({})
 
     async def report(self, request: web.Request) -> web.Response:

@@ -1,6 +1,8 @@
 """Reads the field's file for the page's map, while the pick-up stage writes it."""
 
+import re
 import sqlite3
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,6 +15,12 @@ from fieldbot_nav.pickup.scrap import State
 _MOST_MARKS, _MOST_DOTS = 4000, 2000
 """An even number of marks, since they come in pairs."""
 _PLACE = "shift, x_m, y_m, longitude_deg, latitude_deg"
+
+
+def field_of(file: Path) -> str | None:
+    """The name of the field whose film or passes it holds."""
+    found = re.fullmatch(r"field-(.+)\.sqlite|(.+)\.passes\.json", file.name)
+    return (found[1] or found[2]) if found else None
 
 
 def newest_shift(database: sqlite3.Connection) -> int:

@@ -9,6 +9,7 @@ from fieldbot_core.position import Anchor
 from fieldbot_core.values import Adjustment
 from fieldbot_core.view import View
 from fieldbot_machine import topics
+from fieldbot_machine.cab.field_file import field_of
 from fieldbot_machine.cab.machine import Machine
 from fieldbot_machine.cab.trail import Trail
 from fieldbot_machine.graph import Topic
@@ -53,9 +54,10 @@ class Heard:
     def add_report(self, node: str, level: int, message: str, values: dict[str, str]) -> None:
         self._reports[node] = time.monotonic(), {"level": level, "message": message, "values": values}
         if node == self._keeper:
-            if (field := values.get("field") or None) != self.field:
+            self.map_file = Path(values["map_file"]) if "map_file" in values else None
+            if (field := field_of(self.map_file) if self.map_file else values.get("field") or None) != self.field:
                 self.trail.clear()
-            self.field, self.map_file = field, Path(values["map_file"]) if "map_file" in values else None
+                self.field = field
 
     def age_s(self, topic: Topic) -> float:
         return time.monotonic() - self._values.get(topic, (-math.inf, None))[0]

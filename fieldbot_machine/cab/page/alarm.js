@@ -19,8 +19,8 @@ export function setUpAlarm() {
 
 function personEvent(events) {
   const newest = events.find((each) => each.label === "person")?.heard_s;
-  if (newest !== event?.newest) event = { newest, ms: event ? performance.now() : -Infinity };
-  event ??= { newest, ms: -Infinity };
+  event ??= { newest, ms: -Infinity }; // What happened before the page was opened does not ring.
+  if (newest && newest !== event.newest) event = { newest, ms: performance.now() };
   return performance.now() - event.ms < EVENT_RINGS_MS;
 }
 

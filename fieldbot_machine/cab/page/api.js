@@ -4,7 +4,7 @@ import { notice } from "./dom.js";
 import { say } from "./words.js";
 
 function takeSecret() {
-  if (location.hash.length < 2) return;
+  if (!/^#[\w-]{22,}$/.test(location.hash)) return;
   localStorage.setItem("secret", location.hash.slice(1));
   history.replaceState(null, "", location.pathname);
 }
@@ -17,7 +17,7 @@ export async function request(method, path, query = {}, limitMs = 5000) {
   setTimeout(() => limit.abort(), limitMs);
   const response = await fetch(`api/${path}?${new URLSearchParams(query)}`, {
     method,
-    headers: secret ? { Authorization: `Bearer ${encodeURIComponent(secret)}` } : {},
+    headers: secret ? { Authorization: `Bearer ${secret}` } : {},
     signal: limit.signal,
   });
   if (!response.ok) throw Object.assign(new Error((await response.json()).error), { status: response.status });

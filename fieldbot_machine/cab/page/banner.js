@@ -17,11 +17,13 @@ function order(status, machine) {
 }
 
 export function showBanner(status, machine) {
+  byId("banner").dataset.state = status.state;
+  const isUpToDriver = machine.driver_brakes && ["stopped", "slowed"].includes(status.state);
+  put("state", say(isUpToDriver ? `assisted_${status.state}` : status.state));
+  if (!machine.drives) return;
   const why = status.cause === "not_engaged" ? (status.refusal ?? status) : status;
   const main = why.cause ? explain(why) : {};
   const other = status.refusal && status.refusal.cause !== why.cause ? explain(status.refusal) : null;
-  byId("banner").dataset.state = status.state;
-  put("state", say(machine.driver_brakes && ["stopped", "slowed"].includes(status.state) ? `assisted_${status.state}` : status.state));
   put("says", main.says ?? "");
   putOrHide("order", order(status, machine));
   put("advice", main.advice ?? (mayMove(status) && status.holds ? say(machine.driver_brakes ? "keep_open_assisted" : "keep_open") : ""));
@@ -35,5 +37,6 @@ export function showStaleness(kind, machine) {
   const isMachine = ["no_link", "no_gate"].includes(kind) && machine?.drives;
   const warning = isMachine ? say(machine.driver_brakes ? "take_over" : "may_move") : "";
   put("stale-says", say(kind));
-  put("stale-advice", `${warning} ${say(`${kind}_advice`)}`);
+  const hasEnded = kind === "no_link" && machine?.simulated;
+  put("stale-advice", hasEnded ? say("simulation_ended") : `${warning} ${say(`${kind}_advice`)}`);
 }

@@ -1,6 +1,6 @@
 // A site's events, or a line's decisions.
 
-import { byId, element } from "./dom.js";
+import { byId, element, put } from "./dom.js";
 import { name, say } from "./words.js";
 
 function words(event) {
@@ -11,5 +11,6 @@ function words(event) {
 
 export function showEvents(events) {
   const lines = events.length ? events.map(words) : [say("no_events")];
+  put("advice", lines[0]);
   if (byId("events").textContent !== lines.join("")) byId("events").replaceChildren(...lines.map((each) => element("li", each)));
 }
