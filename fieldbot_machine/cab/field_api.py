@@ -18,7 +18,6 @@ from fieldbot_machine.ros.cab_node import CabNode
 from fieldbot_nav.pickup.store import reading
 
 
-
 def field_routes(node: CabNode, commands: Commands) -> list[web.RouteDef]:
     api = _FieldApi(node, commands)
     return [

@@ -31,7 +31,7 @@ class Heard:
         """The newest that has a heading."""
         self.field = settings.field.name
         self.map_file: Path | None = None
-        self.trail = Trail(settings.field.working_width_m or settings.vehicle.body.width_m)
+        self.trail = Trail(settings.vehicle.body.width_m)
         self._keeper = PICKUP if machine.picks else NAVIGATION
         """The node that knows the field."""
         self._values: dict[Topic, tuple[float, Any]] = {}

@@ -55,7 +55,7 @@ class Machine:
             "drives": self.drives,
             "steers": steers,
             "picks": self.picks,
-            "driver_brakes": self.drives and not steers,
+            "driver_brakes": self.drives and (settings.base.assisted or not steers),
             "simulated": self.is_simulated,
             "paired": settings.cab.needs_pairing,
             "bounded": settings.field.boundary is not None,

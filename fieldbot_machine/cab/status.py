@@ -9,9 +9,11 @@ from fieldbot_core.values import Lane
 from fieldbot_machine import topics
 from fieldbot_machine.cab.heard import FRESH_S, Heard
 from fieldbot_machine.cab.machine import Machine
+from fieldbot_machine.ros.json_forms import status_tree
+from fieldbot_nav.safety.gate import State, Status
 
 _ANCHOR_FRESH_S = 3.0
-_NO_CAUSE = {"cause": None, "source": "", "details": {}, "reason": "", "refusal": None, "occupied": False}
+_NO_CAUSE = status_tree(Status(State.DISENGAGED))
 
 
 def status(machine: Machine, heard: Heard) -> dict[str, Any]:

@@ -31,7 +31,7 @@ class WorkedGround:
         if not len(quadrilaterals):
             return
         self.version += 1
-        pieces = shapely.convex_hull(shapely.multipoints(quadrilaterals))
+        pieces = np.asarray(shapely.convex_hull(shapely.multipoints(quadrilaterals)))
         reach = np.unique(np.floor(shapely.bounds(pieces) / _TILE_M).astype(int), axis=0).tolist()
         index = shapely.STRtree(pieces)
         for key in {key for x0, y0, x1, y1 in reach for key in itertools.product(range(x0, x1 + 1), range(y0, y1 + 1))}:

@@ -10,17 +10,25 @@ import pytest
 from fieldbot_core.cab_settings import CabSettings
 from fieldbot_core.causes import Cause
 from fieldbot_core.errors import InputError
+from fieldbot_core.jobs import Job
 from fieldbot_core.poses import Pose
 from fieldbot_core.position import Anchor
 from fieldbot_core.progress import Phase
 from fieldbot_core.values import Drive
+from fieldbot_machine.cab.field_map import FieldMap
+from fieldbot_machine.cab.heard import Heard
+from fieldbot_machine.cab.machine import Machine
 from fieldbot_machine.cab.pairing import addresses, code_picture, load_secret, write_codes
 from fieldbot_machine.cab.trail import Trail
 from fieldbot_machine.cab.worked_ground import WorkedGround
+from fieldbot_machine.graph import Surroundings
 from fieldbot_machine.plans import plan_profile
 from fieldbot_machine.profiles import profile_graph
+from fieldbot_nav.pickup.tool import TICK_S
 from fieldbot_nav.safety.gate import NAVIGATION, SafetyGate, State
 from fieldbot_nav.safety.inputs import Source
+from fieldbot_sim.scenarios import simulated_settings
+from fieldbot_tools.bench.exact_drive import ExactDrive
 
 from support import ROOT, settings
 
@@ -130,3 +138,29 @@ def test_the_trail_moves_into_the_map_with_the_first_anchor():
     for x_m, anchor in ((0, None), (1, None), (2, Anchor(0, Pose(0, 100, 0), 44, 86, 0.02, 0.01))):
         trail.add_pose(Pose(0, x_m), True, anchor)
     assert trail.quadrilaterals(0)[..., 0].tolist() == [[100, 100, 101, 101], [101, 101, 102, 102]]
+
+
+def test_the_map_agrees_with_the_report_and_shows_earlier_shifts_only_with_gnss(tmp_path, fieldbot):
+    chosen, file = simulated_settings(settings()), tmp_path / "field-north.sqlite"
+    anchors = [Anchor(0, Pose(0, 0, north_m), 44, 86, 0.02, 0.001) for north_m in (0, 5)]
+    for anchor in anchors:
+        drive = ExactDrive(chosen, np.array([[4.0, 0.1], [6.0, -0.2]]), file)
+        drive.picker.log.add_anchor(anchor)
+        for _ in range(round(6 / TICK_S)):
+            drive.step(2.0)
+        drive.picker.close()
+
+    def shown(anchor):
+        heard = Heard(machine := Machine("film_recovery", (Job.usual("film"),), Surroundings(chosen)))
+        heard.add_report("pickup", 0, "", {"map_file": str(file)})
+        heard.anchor = anchor
+        return FieldMap(machine, heard).since("", 0) | {"field": heard.field}
+
+    for anchor, words, scraps in ((anchors[1], [], 4), (None, ["--shift", 2], 2)):
+        page, report = shown(anchor), json.loads(fieldbot("report", file, "--json", *words))
+        assert page["worked_ha"] == pytest.approx(report["worked_ha"], abs=1e-4)
+        assert (page["field"], page["scraps"], page["picks"], page["worked_ha"] > 0) == ("north", scraps, scraps, True)
+    places = np.array(shown(anchors[1])["picked"])
+    assert places[np.argsort(places[:, 1])] == pytest.approx(
+        np.array([[6, -0.2], [4, 0.1], [6, 4.8], [4, 5.1]]), abs=0.03
+    )

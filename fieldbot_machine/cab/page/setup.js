@@ -38,6 +38,8 @@ async function refresh(drives) {
 async function toggleCode() {
   if (byId("code").hidden) showBlob(byId("code"), "src", await (await request("GET", "pairing.png")).blob());
   byId("code").hidden = !byId("code").hidden;
+  await byId("code").decode();
+  byId("code").scrollIntoView();
 }
 
 export function setUpSetup({ drives }) {
