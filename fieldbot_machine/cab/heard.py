@@ -13,6 +13,7 @@ from fieldbot_machine.cab.field_file import field_of
 from fieldbot_machine.cab.machine import Machine
 from fieldbot_machine.cab.trail import Trail
 from fieldbot_machine.graph import Topic
+from fieldbot_nav.field.passes import working_width_m
 from fieldbot_nav.safety.gate import NAVIGATION, PICKUP
 
 FRESH_S = 1.0
@@ -31,7 +32,7 @@ class Heard:
         """The newest that has a heading."""
         self.field = settings.field.name
         self.map_file: Path | None = None
-        self.trail = Trail(settings.vehicle.body.width_m)
+        self.trail = Trail(working_width_m(settings))
         self._keeper = PICKUP if machine.picks else NAVIGATION
         """The node that knows the field."""
         self._values: dict[Topic, tuple[float, Any]] = {}

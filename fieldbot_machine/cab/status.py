@@ -36,7 +36,7 @@ def _driving(machine: Machine, heard: Heard) -> dict[str, Any]:
         "field": heard.field,
         "place": place if place and None not in place else None,
         "gnss_m": anchor and _rounded(anchor.accuracy_m),
-        "progress": progress and asdict(progress),
+        "progress": asdict(progress) if progress and machine.settings.field.turns != "stop" else None,
         "speed_m_s": pose and _rounded(pose.speed_m_s),
         "working_m_s": adjustment.speed_m_s,
         "nudge_m": adjustment.nudge_m,

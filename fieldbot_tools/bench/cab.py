@@ -22,9 +22,9 @@ _NOTE_PRESSES = "addEventListener('pointerdown', (press) => pressedMs = performa
 
 
 def cab_figures(settings: Settings, presses: int, seconds: float) -> dict[str, Any]:
-    """The pictures stand still and odometry moves, so the map grows."""
+    """The pictures stand still and odometry moves, so the map grows. The view check would stop for that."""
     with tempfile.TemporaryDirectory() as folder, chromium() as browser:
-        settings = changed(changed(simulated_settings(settings), "pickup", map_folder=folder), "view", motion=False)
+        settings = changed(changed(simulated_settings(settings), "pickup", map_folder=folder), "view", enabled=False)
         settings = changed(settings, "cab", enabled=True, host="127.0.0.1", port=(port := free_port()))
         with running("film_recovery", settings, _CAMERA_HZ) as bed:
             bed.cameras |= {name: view(name, settings, SIZE) for name in ("front", "down")}

@@ -24,13 +24,15 @@ from fieldbot_machine.cab.worked_ground import WorkedGround
 from fieldbot_machine.graph import Surroundings
 from fieldbot_machine.plans import plan_profile
 from fieldbot_machine.profiles import profile_graph
+from fieldbot_machine.stages.navigation import NavigationStage
+from fieldbot_machine.values import PictureSize
 from fieldbot_nav.pickup.tool import TICK_S
 from fieldbot_nav.safety.gate import NAVIGATION, SafetyGate, State
 from fieldbot_nav.safety.inputs import Source
 from fieldbot_sim.scenarios import simulated_settings
 from fieldbot_tools.bench.exact_drive import ExactDrive
 
-from support import ROOT, settings
+from support import FRONT, FRONT_MOUNT, ROOT, settings, true_mask
 
 PAGE = ROOT / "fieldbot_machine/cab/page"
 ENGLISH, CHINESE = (json.loads((PAGE / f"{name}.json").read_text(encoding="utf-8")) for name in ("en", "zh"))
@@ -164,3 +166,16 @@ def test_the_map_agrees_with_the_report_and_shows_earlier_shifts_only_with_gnss(
     assert places[np.argsort(places[:, 1])] == pytest.approx(
         np.array([[6, -0.2], [4, 0.1], [6, 4.8], [4, 5.1]]), abs=0.03
     )
+
+
+def test_navigation_holds_the_machine_while_the_chosen_fields_passes_cannot_be_read(tmp_path):
+    turning = {"field.turns": "driver", "field.headland_m": 10, "field.passes": 4, "pickup.map_folder": str(tmp_path)}
+    stage = NavigationStage(Job.usual("road"), Surroundings(settings(FRONT_MOUNT | turning | {"front.hfov_deg": 70})))
+    stage.add_size(Job.usual("road"), PictureSize(FRONT.lens.size), 0)
+    stage.add_pose(Pose(1), 1)
+    (tmp_path / "torn.passes.json").write_text("{")
+    stage.open_field("torn", 1)
+    (reason,) = stage.add_mask(true_mask(Pose(1)), 1)
+    assert "torn.passes.json" in reason.details["error"]
+    stage.open_field("south", 1)
+    assert (stage.report(1)["field"], len(stage.add_mask(true_mask(Pose(1)), 1))) == ("south", 3)
