@@ -13,7 +13,7 @@ endif
 .PHONY: demo test test-nodes test-rest
 
 demo: .venv/demo-ready
-	$(BIN)/fieldbot run sim --set steering.speed_m_s=1.5 --set sim.length_m=30 \
+	$(BIN)/fieldbot run sim --set steering.speed_m_s=1.5 --set sim.length_m=60 \
 		--set sim.start_offset_m=0.15 --set sim.start_heading_deg=5 --out runs/demo --overwrite
 
 test: .venv/test-ready

@@ -13,6 +13,7 @@ setup(
     packages=find_packages(include=["fieldbot", "fieldbot_*"]),
     package_data={
         "fieldbot": ["py.typed"],
+        "fieldbot_machine.cab": ["page/*"],
         "fieldbot_machine.ros": ["*.xml"],
         "fieldbot_perception": ["weights/*/*"],
         "fieldbot_learn.training": ["recipes/*.yaml"],
@@ -29,6 +30,7 @@ setup(
     ],
     entry_points={"console_scripts": ["fieldbot = fieldbot_tools.cli.main:main"]},
     install_requires=[
+        "aiohttp>=3.9",
         "faster-coco-eval>=1.8",
         "jinja2>=3",
         "lz4>=4",
@@ -51,6 +53,7 @@ setup(
         "rosbags-image>=0.10",
         "ruamel.yaml>=0.17",
         "scipy>=1.8",
+        "segno>=1.5",
         "shapely>=2.1",
         "typer>=0.19",
         "zstandard>=0.20",
@@ -72,6 +75,7 @@ setup(
             "hypothesis",
             "import-linter",
             "mypy",
+            "playwright",
             "pytest",
             "ruff",
             "types-psutil",

@@ -11,6 +11,8 @@ class Cause(str, Enum):
     SHUTDOWN = "shutdown"
     OVERRIDE = "override"
     EMERGENCY_STOP = "emergency_stop"
+    CAB_STOP = "cab_stop"
+    CAB_LOST = "cab_lost"
 
     OBSTACLE = "obstacle"
     SHORT_VIEW = "short_view"

@@ -14,6 +14,7 @@ _FILES = (
     "sim.people_photos",
     "site.folder",
     "line.folder",
+    "cab.folder",
 )
 _FILES_OR_NAMES = tuple(f"{kind}.model" for kind in USUAL_CAMERA)
 

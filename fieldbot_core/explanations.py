@@ -9,6 +9,8 @@ _SENTENCES = {
     Cause.SHUTDOWN: "shutting down",
     Cause.OVERRIDE: "the operator has taken over",
     Cause.EMERGENCY_STOP: "the emergency stop is pressed",
+    Cause.CAB_STOP: "stop was pressed on the cab page",
+    Cause.CAB_LOST: "the cab page that engaged has not been heard for {limit_s:g} s",
     Cause.OBSTACLE: "{article} {label} is in the {zone} zone",
     Cause.SHORT_VIEW: "no camera sees far enough ahead for more speed; tilt the front camera up",
     Cause.NO_VIEW: "no camera sees the ground ahead of the machine; check front.mount and vehicle.front_m",

@@ -4,6 +4,7 @@ from typing import Annotated, Literal, NamedTuple
 
 from pydantic import Field, field_validator, model_validator
 
+from fieldbot_core.cab_settings import CabSettings
 from fieldbot_core.driver_settings import BaseSettings, RelaySettings
 from fieldbot_core.errors import InputError
 from fieldbot_core.field_settings import TOP_SPEED_M_S, FieldSettings, LaneSettings, SteeringSettings
@@ -168,6 +169,7 @@ class Settings(Section):
     vehicle: VehicleSettings = VehicleSettings()
     base: BaseSettings = BaseSettings()
     gate: GateSettings = GateSettings()
+    cab: CabSettings = CabSettings()
     people: PeopleSettings = PeopleSettings()
     view: ViewSettings = ViewSettings()
     zones: ZoneSettings = ZoneSettings()

@@ -9,6 +9,7 @@ from fieldbot_core.errors import InputError
 from fieldbot_core.jobs import DRIVING, WATCHING, Job, cameras_of, of_kind, profile_jobs
 from fieldbot_core.settings import Settings
 from fieldbot_machine import topics
+from fieldbot_machine.cab import topics as cab
 from fieldbot_machine.drivers.wiring import OPTIONAL_TOPICS, drivers, to_drivers, with_link_delay
 from fieldbot_machine.graph import Input, Timer, Wiring
 from fieldbot_machine.stages.film import FilmStage
@@ -54,6 +55,7 @@ def driving(jobs: Sequence[Job], settings: Settings) -> Iterator[Wiring]:
             Input(topics.ANCHOR, NavigationStage.add_anchor),
             Input(topics.STATUS, NavigationStage.add_status),
             Input(topics.ADJUSTMENT, NavigationStage.adjust),
+            Input(cab.FIELD_CHOICE, NavigationStage.open_field),
         ]
         outputs = [*topics.requests(NAVIGATION), topics.OFFSET, topics.PATH, topics.GUIDANCE, topics.PROGRESS]
         yield Wiring(NAVIGATION, partial(NavigationStage, road), inputs, outputs)
@@ -69,6 +71,7 @@ def driving(jobs: Sequence[Job], settings: Settings) -> Iterator[Wiring]:
             Input(topics.ANCHOR, PickupStage.add_anchor),
             Input(topics.STATUS, PickupStage.add_status),
             Input(topics.PROGRESS, PickupStage.add_progress),
+            Input(cab.FIELD_CHOICE, PickupStage.open_field),
             Input(topics.ENGAGED, PickupStage.add_engaged),
             Input(topics.SUCCEEDED, PickupStage.add_feedback, True),
             Input(topics.FAILED, PickupStage.add_feedback, False),
@@ -96,10 +99,12 @@ def driving(jobs: Sequence[Job], settings: Settings) -> Iterator[Wiring]:
         Input(topics.ESTOP, GateStage.add_estop),
         Input(topics.OVERRIDE, GateStage.add_override),
         Input(topics.ADJUSTMENT, GateStage.adjust),
+        Input(cab.HEARTBEAT, GateStage.add_heartbeat),
     ]
     from_gate += [topics.ENGAGED, topics.STATE, topics.STATUS]
     timers = [Timer(min(WATCH_S, 1 / settings.gate.rate_hz), GateStage.tick, steady=True)]
-    yield Wiring(GATE, partial(GateStage, jobs), to_gate, from_gate, timers, [Input(topics.ENGAGE, GateStage.engage)])
+    services = [Input(topics.ENGAGE, GateStage.engage), Input(cab.ENGAGE, GateStage.engage_from_cab)]
+    yield Wiring(GATE, partial(GateStage, jobs), to_gate, from_gate, timers, services)
 
 
 def site_watch(jobs: Sequence[Job], settings: Settings) -> Iterator[Wiring]:
@@ -136,7 +141,7 @@ def check_topic_names(settings: Settings) -> None:
 
 
 def _model(job: Job, settings: Settings) -> Wiring:
-    outputs = [topics.fault(job), topics.picture_size(job), topics.overlay(job)]
+    outputs = [topics.fault(job), topics.picture_size(job), topics.overlay(job), cab.preview(job)]
     if job.kind == "road":
         return Wiring(job.node, partial(SegmenterStage, job), _pictures(job.camera, settings), [*outputs, topics.MASK])
     outputs += [topics.boxes(job), topics.detections(job), topics.classes(job)]

@@ -125,6 +125,10 @@ class World:
         if self._field:
             self._field.add_progress(progress)
 
+    def wait(self) -> None:
+        """The standstill so far does not end the run."""
+        self._moved_s = self.now_s
+
     def use_tool(self, command: ToolCommand) -> None:
         self._film.judge.command(command, self.now_s)
 

@@ -69,6 +69,8 @@ def simulate(
                     run.play(world.now_s, [world.odometry, *world.placings, *frames])
                     if would_engage(world, gate):
                         run.engage_if_ready()
+                    if gate.is_held:
+                        world.wait()
                     if sensors:
                         _record(sensors, world, frames, settings)
                     on_progress(world.distance_m, world.length_m)

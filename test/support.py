@@ -49,7 +49,7 @@ def needs_ros(package):
 
 
 def settings(changes=None, config=None):
-    return load_settings(config, VEHICLE | (changes or {}))
+    return load_settings(config, VEHICLE | {"cab.enabled": False} | (changes or {}))
 
 
 def as_options(changes):

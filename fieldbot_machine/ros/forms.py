@@ -20,6 +20,7 @@ from fieldbot_machine.ros.detections import detections
 from fieldbot_machine.ros.images import mask_from_message, node_converter, picture_from_message
 from fieldbot_machine.ros.markers import markers
 from fieldbot_machine.ros.outgoing import Fields, header
+from fieldbot_machine.ros.preview import Previews
 from fieldbot_machine.stages.gate import state_text
 from fieldbot_machine.values import Annotated, Capture, Classes, Event, PictureSize
 from fieldbot_nav.safety.limits import steering_angle
@@ -47,6 +48,8 @@ def form_of(usual: str, settings: Settings) -> Form:
     kind = usual.rpartition("/")[2]
     if kind == "image_raw":
         return replace(_FORMS[kind], type_name=names.picture_type(names.ros_name(usual, settings)))
+    if kind == "preview":  # Each topic keeps its own pace.
+        return replace(_FORMS[kind], write=Previews())
     if kind == "cmd_vel" and not settings.gate.stamped:
         return Form(names.TWIST, lambda drive, _: outgoing.twist(drive), lambda twist, _: incoming.drive(0, twist))
     return _FORMS[kind]
@@ -159,6 +162,9 @@ _FORMS = {
     ),
     "looks": _json(look_form.look_tree, look_form.look),
     "overlay": Form(names.IMAGE, _overlay, on_demand=True),
+    "preview": Form(names.COMPRESSED, delivery="newest", on_demand=True),
+    "heartbeat": replace(_FLAG, delivery="newest"),
+    "field": _json(str, str, delivery="latched"),
     "detections": Form("vision_msgs/msg/Detection2DArray", _detections, on_demand=True),
     "classes": _json(lambda classes: classes.names, Classes, delivery="latched"),
     "offset": Form(

@@ -92,6 +92,15 @@ class GateStage(PlacingStage):
             self._gate.disengage(NOT_ENGAGED)
         return [Answer(self._gate.engage(now_s) if wanted else None), *self._send(now_s)]
 
+    def engage_from_cab(self, wanted: bool, now_s: float) -> Outputs:
+        """The gate keeps the lease, so it also runs out when the cab's process dies or hangs."""
+        if not wanted:
+            self._gate.disengage(Reason(Cause.CAB_STOP))
+        return [Answer(self._gate.engage(now_s, leased=True) if wanted else None), *self._send(now_s)]
+
+    def add_heartbeat(self, beat: bool, now_s: float) -> None:
+        self._gate.renew(now_s)
+
     def tick(self, now_s: float) -> Outputs:
         """On a clock that stands still, a command is always due."""
         is_due = not 0 < now_s - self._sent_s < 1 / self._settings.gate.rate_hz - WATCH_S + 1e-6

@@ -40,6 +40,7 @@ class NavigationStage(PlacingStage):
         self._navigator = Navigator(around.settings, self._poses)
         self._mission = _mission(self._navigator, around)
         self._engaged, self._age_s = False, 0.0
+        self._unopened: Reason | None = None
 
     def add_pose(self, pose: Pose, now_s: float) -> None:
         try:
@@ -61,7 +62,19 @@ class NavigationStage(PlacingStage):
             self._navigator.settings, "steering", speed_m_s=adjustment.speed_m_s, nudge_m=adjustment.nudge_m
         )
 
+    def open_field(self, name: str, now_s: float) -> None:
+        """Goes on with another field's passes. If they cannot be read, the machine is held until some can."""
+        if name != self._navigator.settings.field.name or self._unopened:
+            self.close(now_s)
+            self._navigator.settings = changed(self._navigator.settings, "field", name=name)
+            try:
+                self._mission, self._unopened = _mission(self._navigator, self._around), None
+            except InputError as error:
+                self._mission, self._unopened = None, error.reason("field")
+
     def add_mask(self, mask: Mask, now_s: float) -> Outputs:
+        if self._unopened:
+            return [self._unopened]
         captured_s = self._captured_s(self._job.camera, mask.stamp_s)
         sight = self._navigator.look(mask, self._camera(self._job, mask.frame), captured_s)
         if self._mission:
@@ -77,7 +90,7 @@ class NavigationStage(PlacingStage):
         return [error.reason(source)]
 
     def report(self, now_s: float) -> dict[str, object]:
-        return {"age (s)": f"{self._age_s:.3f}"}
+        return {"age (s)": f"{self._age_s:.3f}", "field": self._navigator.settings.field.name or ""}
 
     def close(self, now_s: float) -> Outputs:
         if self._mission:

@@ -69,6 +69,8 @@ class SafetyGate:
         self._faults: dict[str, tuple[Reason, float]] = {}
         self._pressed = self._taken_over = False
         self._now_s = -math.inf
+        self._renewed_s = math.inf
+        """When the cab page that engaged was last heard. Infinite if no page did."""
         self._last = Drive(0.0)
 
     @property
@@ -125,14 +127,20 @@ class SafetyGate:
         if active:
             self.disengage(_TAKEN_OVER)
 
-    def engage(self, now_s: float) -> Reason | None:
+    def engage(self, now_s: float, leased: bool = False) -> Reason | None:
         """Returns the reason for a refusal: engaging early would let the machine set off unannounced."""
+        if leased or not self.permits(now_s):
+            self._renewed_s = now_s if leased else math.inf
         if self.permits(now_s):
             return None
         if (refusal := self._hindrance(now_s)) is None:
             self._zones.clear_stop_zone(self._speed_m_s, now_s, self._pose)
             self.state, self.reason, self._last = State.ENGAGED, None, Drive(now_s)
         return refusal
+
+    def renew(self, now_s: float) -> None:
+        if self.permits(now_s) and self._renewed_s < math.inf:
+            self._renewed_s = now_s
 
     def disengage(self, reason: Reason = NOT_ENGAGED) -> None:
         self.state, self.reason = State.DISENGAGED, reason
@@ -188,6 +196,8 @@ class SafetyGate:
         """What forbids motion now."""
         if self._pressed or self._taken_over:
             return _PRESSED if self._pressed else _TAKEN_OVER
+        if self.engaged and now_s - self._renewed_s > self._settings.cab.lease_s:
+            return Reason(Cause.CAB_LOST, details={"limit_s": self._settings.cab.lease_s})
         for reason, heard_s in self._faults.values():
             if abs(now_s - heard_s) <= self._settings.gate.max_age_s:
                 return reason

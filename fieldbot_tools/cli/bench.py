@@ -81,6 +81,24 @@ def faults(
 
 
 @app.command()
+def cab(
+    presses: Annotated[int, typer.Option(min=1, help="Of the stop button.")] = 20,
+    seconds: Annotated[
+        float, typer.Option(min=1, max=3600, help="With the page closed, and as long with it open.")
+    ] = 15,
+    config: Config = None,
+    assignments: Assignments = None,
+) -> None:
+    """The cab page in Chromium: the time from pressing stop to the zero command, and what an open page costs."""
+    from fieldbot_machine.supervisor import require_ros
+
+    require_ros()
+    from fieldbot_tools.bench.cab import cab_figures
+
+    print_figures(cab_figures(settings_from(config, assignments), presses, seconds))
+
+
+@app.command()
 def field(
     scenarios: Annotated[list[str] | None, typer.Argument(help="Default: all that only drive.")] = None,
     speeds: Annotated[

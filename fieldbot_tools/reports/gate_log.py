@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
-from fieldbot_core.causes import Reason
+from fieldbot_core.causes import Cause, Reason
 from fieldbot_core.explanations import described
 from fieldbot_nav.safety.gate import State, Status
 
@@ -26,7 +26,12 @@ class GateLog:
 
     @property
     def is_ready(self) -> bool:
-        return self._has_heard and not self.status.state.may_move and self.status.refusal is None
+        return self._has_heard and not (self.status.state.may_move or self.is_held) and self.status.refusal is None
+
+    @property
+    def is_held(self) -> bool:
+        """By someone at the cab page, who is also the one to engage again."""
+        return self.status.reason is not None and self.status.reason.cause in (Cause.CAB_STOP, Cause.CAB_LOST)
 
     def add(self, status: Status) -> None:
         if self._closed:

@@ -25,11 +25,13 @@ from fieldbot_core.values import Boxes, Drive, Fix, Picture
 from fieldbot_learn.labels.annotation import Annotation, Shape
 from fieldbot_learn.labels.coco import write_coco
 from fieldbot_machine import topics
+from fieldbot_machine.cab.pairing import addresses, write_codes
 from fieldbot_machine.drivers.board_link import BoardLink
 from fieldbot_machine.drivers.relay_link import RelayBank
 from fieldbot_machine.drivers.relays import comes_too_late
 from fieldbot_machine.drivers.steering_check import SteeringCheck
 from fieldbot_machine.graph import Surroundings
+from fieldbot_machine.plans import plan_profile
 from fieldbot_machine.profiles import profile_graph
 from fieldbot_machine.ros.forms import form_of
 from fieldbot_machine.ros.names import ODOMETRY, ros_name
@@ -317,6 +319,18 @@ def fencing(own):
     return SafetyGate(own, [Source(NAVIGATION)]).fence is None
 
 
+def serving(chosen):
+    """Whether there is a cab, where it listens and keeps its code, and when the gate gives up on its page."""
+    gate = SafetyGate(chosen, [])
+    gate.engage(0, leased=True)
+    return (
+        list(plan_profile("tractor", chosen).nodes),
+        addresses(chosen.cab),
+        write_codes(chosen.cab, ""),
+        gate.permits(1.2),
+    )
+
+
 SIMULATED = {"sim.camera_hz": 1, "sim.length_m": 10, "sim.settle_m": 3, "people.enabled": False, "sim.film_per_m2": 3}
 SIMULATED |= {"sim.scenario": "seedlings", "sim.exposure_s": 0.02}
 REAR = {"cameras.rear.job": "people", "cameras.rear.hfov_deg": 60}
@@ -343,6 +357,7 @@ CASES = [
     (planning, TURNING, "field.turn field.working field.side field.passes field.headland field.odometry"),
     (laying_out, {"sim.scenario": "field"}, "sim.headland sim.slant sim.hole"),
     (receiving, {"sim.gnss.kind": "rtk"}, "sim.gnss."),
+    (serving, {"cab.folder": str(FILES)}, "cab."),
     (adjusting, {}, "gate.max_speed gate.max_nudge"),
     (remembering, REAR | {"zones.clear_s": 3}, "zones.sure_score zones.clear_s"),
     (timing, REAR, "cameras.rear.delay_s down.delay_s"),
@@ -403,6 +418,7 @@ OTHER = {
     "processes": {"tv": "x"},
     "calibration": str(FILES / "lens.yaml"),
     "backend": "torch",
+    "cab.host": "127.0.0.2",
     "input_px": 64,
     "min_score": 0.05,
     "scenario": "stubble",
