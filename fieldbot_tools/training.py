@@ -32,6 +32,12 @@ RECIPE_FILE, BUNDLE = "recipe.yaml", "bundle"
 
 
 def train_into(run: Path, recipe: Recipe, resume: bool, workers: int) -> None:
+    task, difference = train_stages(run, recipe, resume, workers)
+    if PartialState().is_main_process:
+        _finish(run, recipe.staged()[-1].model_copy(update={"start_from": recipe.start_from}), task, difference)
+
+
+def train_stages(run: Path, recipe: Recipe, resume: bool, workers: int) -> tuple[TrainingTask, float]:
     """Each stage trains in the run folder itself. The files of one that has ended move to `stage-N`."""
     processes, stages = PartialState(cpu=is_cpu_only()), recipe.staged()
     for path in (path for stage in stages for source in (*stage.train, *stage.test) for path in source.paths):
@@ -52,8 +58,9 @@ def train_into(run: Path, recipe: Recipe, resume: bool, workers: int) -> None:
             processes.wait_for_everyone()
         start = str(folder / BUNDLE)
     task, difference = _train_stage(run, stages[-1].model_copy(update={"start_from": start}), origin, workers)
-    if processes.is_main_process:
-        _finish(run, stages[-1].model_copy(update={"start_from": recipe.start_from}), task, difference)
+    if processes.is_main_process and recipe.task == "road":
+        _add_int8(run / BUNDLE, task)
+    return task, difference
 
 
 def _train_stage(run: Path, stage: Recipe, origin: Origin, workers: int) -> tuple[TrainingTask, float]:
@@ -80,8 +87,6 @@ def _put_away(run: Path, folder: Path) -> None:
 
 def _finish(run: Path, recipe: Recipe, task: TrainingTask, difference: float) -> None:
     bundle = run / BUNDLE
-    if recipe.task == "road":
-        _add_int8(bundle, task)
     scores = {
         source.name: {
             name: round(value, 4)

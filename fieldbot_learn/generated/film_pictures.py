@@ -31,14 +31,20 @@ def film_picture(rng: np.random.Generator, materials: Materials) -> tuple[Pixels
         _lay(rng, canvas, look_alike(rng, materials, canvas), (10, 70), shadow, np.empty((0, 4)))
     for _ in range(rng.integers(3, 16) if materials.clutter else 0):
         _lay(rng, canvas, *_clutter(rng, materials, canvas), shadow, np.empty((0, 4)))
-    boxes = np.empty((0, 4))
-    for _ in range(rng.integers(0, 14)):
-        real = materials.film and rng.uniform() < 0.65
-        sprite = scraps.varied(rng, one_of(rng, materials.film)) if real else scraps.torn_film(rng)
-        boxes = np.vstack([boxes, _lay(rng, canvas, sprite, (16, 170 if rng.uniform() < 0.3 else 70), shadow, boxes)])
+    boxes = lay_film(rng, canvas, materials.film, int(rng.integers(0, 14)), shadow)
     for _ in range(rng.integers(0, 4)):
         _lay(rng, canvas, scraps.straw(rng), (30, 90), shadow, np.empty((0, 4)))
     return canvas, boxes
+
+
+def lay_film(rng: np.random.Generator, canvas: Pixels, cutouts: Sequence[Pixels], count: int, shadow: float) -> Floats:
+    """Up to that many scraps, real and generated. Returns their corners."""
+    boxes = np.empty((0, 4))
+    for _ in range(count):
+        real = cutouts and rng.uniform() < 0.65
+        sprite = scraps.varied(rng, one_of(rng, cutouts)) if real else scraps.torn_film(rng)
+        boxes = np.vstack([boxes, _lay(rng, canvas, sprite, (16, 170 if rng.uniform() < 0.3 else 70), shadow, boxes)])
+    return boxes
 
 
 def _clutter(rng: np.random.Generator, materials: Materials, soil: Pixels) -> tuple[Pixels, tuple[int, int]]:
@@ -56,8 +62,9 @@ def _lay(
 ) -> Floats:
     """Pastes the sprite somewhere, unless it would hide a box that is `taken`. Returns its box, or no row."""
     sprite = scraps.turned(sprite, math.exp(rng.uniform(*np.log(lengths))), rng.uniform(0, math.tau))
-    x, y = (rng.integers(0, SIDE, 2) - len(sprite) // 2).tolist()
-    box = np.clip(scraps.extent(sprite)[None] + (x, y, x, y), 0, SIDE)
+    size = canvas.shape[1::-1]
+    x, y = (rng.integers(0, size) - len(sprite) // 2).tolist()
+    box = np.clip(scraps.extent(sprite)[None] + (x, y, x, y), 0, size * 2)
     if areas(box)[0] < 30 or (intersections(box, taken) > 0.15 * np.minimum(areas(box), areas(taken))).any():
         return np.empty((0, 4))
     scraps.paste(canvas, sprite, x, y, shadow)

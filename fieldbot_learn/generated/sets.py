@@ -42,11 +42,11 @@ def write_generated_sets(recipe: Recipe, run: Path, workers: int) -> None:
         first = source.seed * _SEEDS_A_SET
         if recipe.task == "road":
             soils = [photo.read() for photo in _photos(source)]
-            make_all(partial(_write_rows, folder, soils, first), source.generate, workers)
+            make_all(partial(write_rows, folder, soils, first), source.generate, workers)
         else:
             compose = _film(source, stock) if source.scene == "film" else _pasted(source, stock)
             annotations = make_all(
-                partial(_write_boxes, folder, compose, recipe.classes, first), source.generate, workers
+                partial(write_boxes, folder, compose, recipe.classes, first), source.generate, workers
             )
             write_coco(folder / "annotations.json", annotations, recipe.classes, folder)
 
@@ -85,7 +85,7 @@ def _photos(source: Source) -> list[BoxSample]:
     return [each for each in read_box_set(data_folder(source.path), [], negative=True) if source.keeps(each.picture)]
 
 
-def _write_rows(folder: Path, soils: list[Pixels], first_seed: int, index: int) -> None:
+def write_rows(folder: Path, soils: list[Pixels], first_seed: int, index: int) -> None:
     mask_file = folder / "masks" / f"{index:05d}.png"
     if not mask_file.exists():
         picture, mask = road_picture(np.random.default_rng(first_seed + index), soils)
@@ -93,7 +93,7 @@ def _write_rows(folder: Path, soils: list[Pixels], first_seed: int, index: int) 
         write_picture(mask_file, mask)
 
 
-def _write_boxes(folder: Path, compose: Composer, classes: list[str], first_seed: int, index: int) -> Annotation:
+def write_boxes(folder: Path, compose: Composer, classes: list[str], first_seed: int, index: int) -> Annotation:
     pixels, rows = compose(np.random.default_rng(first_seed + index))
     write_picture(file := folder / "images" / f"{index:05d}.jpg", pixels)
     shapes = [Shape(classes[int(row[4])], row[:4].reshape(2, 2), ignored=row[4] == IGNORED) for row in rows]

@@ -39,6 +39,11 @@ class SmallDetector(nn.Module):
         """For a trunk that has learned already."""
         self._frozen = _freeze_for_cpu(self.trunk)
 
+    def freeze_trunk(self) -> None:
+        """For a short lesson on one kind of ground, whose statistics would displace those of all others."""
+        self.trunk.requires_grad_(False)
+        self._frozen = [self.trunk, self.laterals, self.levels]
+
     def train(self, mode: bool = True) -> "SmallDetector":
         super().train(mode)
         for module in self._frozen:

@@ -104,7 +104,9 @@ class Recipe(Identity, Architecture):
     keep_start: float = Field(
         default=0, ge=0, lt=1, description="After fine-tuning, blend this share of the old weights back in."
     )
-    frozen_trunk: bool = Field(default=False, description="For `faster-rcnn`: train the rest on cached features.")
+    frozen_trunk: bool = Field(
+        default=False, description="Detectors: train only the rest. `small` also keeps its batch norms' statistics."
+    )
     whole_trunk: bool = Field(
         default=False, description="For `small`: also train the first layers and depthwise kernels; slow on a CPU."
     )
@@ -209,11 +211,11 @@ def trunk_of(model: str) -> Tree:
     return {"trunk": manifest.architecture.trunk} if manifest.network == "small" and manifest.architecture else {}
 
 
-def fine_tuning_recipe(model: str, changes: Tree) -> Recipe:
+def fine_tuning_recipe(model: str, changes: Tree, name: str = "fine-tune") -> Recipe:
     manifest = load_bundle(model).manifest
     if manifest.architecture is None:
         raise InputError(f"{model} does not state its architecture; name the recipe that it was trained with")
     own = manifest.model_dump(include=set(Identity.model_fields)) | manifest.architecture.model_dump()
-    return load_recipe(str(RECIPES / "_fine-tune.yaml"), flatten(own) | changes).model_copy(
+    return load_recipe(str(RECIPES / f"_{name}.yaml"), flatten(own) | changes).model_copy(
         update={"changed": sorted(set(changes) - _NOT_CHANGES)}
     )

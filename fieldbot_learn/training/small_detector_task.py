@@ -22,7 +22,9 @@ class SmallDetectorTask(DetectorTask):
 
     def __init__(self, recipe: Recipe, run: Path) -> None:
         super().__init__(recipe, run)
-        if recipe.pretrained and not recipe.whole_trunk:
+        if recipe.frozen_trunk:
+            self.network.freeze_trunk()
+        elif recipe.pretrained and not recipe.whole_trunk:
             self.network.freeze()
         if recipe.imitation and not recipe.teacher:
             raise InputError("`imitation` needs a `teacher`; name one, or set imitation=0")

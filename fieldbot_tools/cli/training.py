@@ -1,4 +1,4 @@
-"""The command that trains a model."""
+"""The commands that train a model."""
 
 from pathlib import Path
 from typing import Annotated
@@ -9,7 +9,7 @@ from fieldbot_core.errors import InputError
 from fieldbot_core.schema import parse_assignments
 from fieldbot_learn.datasets import has_test_part, merged
 from fieldbot_learn.training.recipe import Source, fine_tuning_recipe, load_recipe, recipe_names, trunk_of
-from fieldbot_tools.cli.options import Assignments, LabelMap, Out, class_map_from
+from fieldbot_tools.cli.options import Assignments, Config, LabelMap, Out, Overwrite, class_map_from, settings_from
 
 
 def train(
@@ -50,6 +50,30 @@ def train(
     from fieldbot_tools.training import train_into
 
     train_into(out, chosen, resume, workers)
+
+
+def adapt(
+    sources: Annotated[list[Path], typer.Argument(metavar="RECORDING...", help="Bags, videos or folders of pictures.")],
+    model: Annotated[str, typer.Option(help="road, road-fast, film, or a bundle like one of them.")],
+    out: Annotated[Path, typer.Option(help="The folder for the new bundle.")],
+    camera: Annotated[str | None, typer.Option(help="For film: a camera's name. Default: down.")] = None,
+    clean: Annotated[
+        bool, typer.Option("--clean", help="For film: the ground is clean, however much the model finds on it.")
+    ] = False,
+    seed: Annotated[int, typer.Option(min=0, help="Another seed gives a like model.")] = 0,
+    config: Config = None,
+    assignments: Assignments = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Teach a model your field without labels: road from rows driven by hand, film from clean ground.
+
+    If the result is no better on the recordings' ends, nothing is written and the exit status is 1.
+    """
+    from fieldbot_tools.adaptation.adapting import Request, adapt_into
+
+    request = Request(sources, model, settings_from(config, assignments), camera, clean, seed)
+    if not adapt_into(out, overwrite, request):
+        raise typer.Exit(1)
 
 
 def _sources(folders: list[Path]) -> list[Source]:

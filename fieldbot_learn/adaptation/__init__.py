@@ -1,0 +1,1 @@
+"""Labels that a recording gives by itself."""

@@ -1,0 +1,1 @@
+"""`fieldbot adapt`: from recordings without labels to a bundle for their field."""
