@@ -12,7 +12,7 @@ from fieldbot_learn.adaptation.driven_path import Course
 from fieldbot_learn.datasets import ROAD, UNKNOWN
 from fieldbot_learn.generated.road_pictures import ROAD_SHARE
 
-_SIDE_SPACINGS = 4.5
+SIDE_SPACINGS = 4.5
 """Further out, the field may have ended, or another pass of the planter may have shifted the rows."""
 _DOUBT_M, _DOUBT_PER_M = 0.01, 0.004
 """A road's edge is unknown within that, and that much more for each metre from the camera."""
@@ -28,13 +28,19 @@ class View:
 
 def path_mask(view: View, lane: LaneSettings) -> Pixels:
     """What the path does not vouch for is unknown. Above the horizon there is no road."""
-    ground = _ground_under(view.camera, view.pixels.shape[1::-1])
-    x_m, y_m = ground[..., 0], ground[..., 1]
-    across = (y_m - view.course.y_at(x_m)) / lane.row_spacing_m + 0.5 * (lane.follow == "row")
+    ground, across = ground_places(view, lane)
+    x_m = ground[..., 0]
     outside_m = (np.abs(across - np.round(across)) - ROAD_SHARE / 2) * lane.row_spacing_m
     doubt_m = _DOUBT_M + _DOUBT_PER_M * np.linalg.norm(ground - view.camera.position[:2], axis=-1)
-    known = (x_m < view.course.reach_m) & (np.abs(across) < _SIDE_SPACINGS) & (np.abs(outside_m) > doubt_m)
+    known = (x_m < view.course.reach_m) & (np.abs(across) < SIDE_SPACINGS) & (np.abs(outside_m) > doubt_m)
     return np.select([np.isnan(x_m), ~known, outside_m < 0], [0, UNKNOWN, ROAD], 0).astype(np.uint8)
+
+
+def ground_places(view: View, lane: LaneSettings) -> tuple[Floats, Floats]:
+    """For each pixel: the ground in `base_link`, and its sideways place in spacings, whole in a road's middle."""
+    ground = _ground_under(view.camera, view.pixels.shape[1::-1])
+    beside_m = ground[..., 1] - view.course.y_at(np.minimum(ground[..., 0], view.course.reach_m))
+    return ground, beside_m / lane.row_spacing_m + 0.5 * (lane.follow == "row")
 
 
 @lru_cache(maxsize=1)

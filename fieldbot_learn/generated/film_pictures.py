@@ -28,12 +28,12 @@ def film_picture(rng: np.random.Generator, materials: Materials) -> tuple[Pixels
     canvas = _soil_photo(rng, materials.soils) if materials.soils and rng.uniform() < 0.85 else _rendered_ground(rng)
     shadow = rng.uniform(0, 0.5)
     for _ in range(rng.integers(0, 9)):
-        _lay(rng, canvas, look_alike(rng, materials, canvas), (10, 70), shadow, np.empty((0, 4)))
+        lay(rng, canvas, look_alike(rng, materials, canvas), (10, 70), shadow, np.empty((0, 4)))
     for _ in range(rng.integers(3, 16) if materials.clutter else 0):
-        _lay(rng, canvas, *_clutter(rng, materials, canvas), shadow, np.empty((0, 4)))
+        lay(rng, canvas, *_clutter(rng, materials, canvas), shadow, np.empty((0, 4)))
     boxes = lay_film(rng, canvas, materials.film, int(rng.integers(0, 14)), shadow)
     for _ in range(rng.integers(0, 4)):
-        _lay(rng, canvas, scraps.straw(rng), (30, 90), shadow, np.empty((0, 4)))
+        lay(rng, canvas, scraps.straw(rng), (30, 90), shadow, np.empty((0, 4)))
     return canvas, boxes
 
 
@@ -43,7 +43,7 @@ def lay_film(rng: np.random.Generator, canvas: Pixels, cutouts: Sequence[Pixels]
     for _ in range(count):
         real = cutouts and rng.uniform() < 0.65
         sprite = scraps.varied(rng, one_of(rng, cutouts)) if real else scraps.torn_film(rng)
-        boxes = np.vstack([boxes, _lay(rng, canvas, sprite, (16, 170 if rng.uniform() < 0.3 else 70), shadow, boxes)])
+        boxes = np.vstack([boxes, lay(rng, canvas, sprite, (16, 170 if rng.uniform() < 0.3 else 70), shadow, boxes)])
     return boxes
 
 
@@ -57,7 +57,7 @@ def _clutter(rng: np.random.Generator, materials: Materials, soil: Pixels) -> tu
     return leaf(rng) if kind < 0.8 else rock(rng, soil), (20, 130)
 
 
-def _lay(
+def lay(
     rng: np.random.Generator, canvas: Pixels, sprite: Pixels, lengths: tuple[int, int], shadow: float, taken: Floats
 ) -> Floats:
     """Pastes the sprite somewhere, unless it would hide a box that is `taken`. Returns its box, or no row."""

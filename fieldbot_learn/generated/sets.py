@@ -15,6 +15,7 @@ from fieldbot_learn.generated.clutter import clear_ground, field_cutouts
 from fieldbot_learn.generated.cutouts import film_cutouts, mask_cutouts
 from fieldbot_learn.generated.field_people import FieldMaterials, field_picture, rendered_field
 from fieldbot_learn.generated.film_pictures import film_picture
+from fieldbot_learn.generated.ground_pictures import ground_picture
 from fieldbot_learn.generated.pasted_pictures import pasted_picture
 from fieldbot_learn.generated.road_pictures import road_picture
 from fieldbot_learn.labels.annotation import Annotation, Shape
@@ -44,9 +45,9 @@ def write_generated_sets(recipe: Recipe, run: Path, workers: int) -> None:
             soils = [photo.read() for photo in _photos(source)]
             make_all(partial(write_rows, folder, soils, first), source.generate, workers)
         else:
-            compose = _film(source, stock) if source.scene == "film" else _pasted(source, stock)
+            compose = {"film": _film, "ground": _ground}.get(source.scene, _pasted)(source, stock)
             annotations = make_all(
-                partial(write_boxes, folder, compose, recipe.classes, first), source.generate, workers
+                partial(_write_boxes, folder, compose, recipe.classes, first), source.generate, workers
             )
             write_coco(folder / "annotations.json", annotations, recipe.classes, folder)
 
@@ -93,7 +94,7 @@ def write_rows(folder: Path, soils: list[Pixels], first_seed: int, index: int) -
         write_picture(mask_file, mask)
 
 
-def write_boxes(folder: Path, compose: Composer, classes: list[str], first_seed: int, index: int) -> Annotation:
+def _write_boxes(folder: Path, compose: Composer, classes: list[str], first_seed: int, index: int) -> Annotation:
     pixels, rows = compose(np.random.default_rng(first_seed + index))
     write_picture(file := folder / "images" / f"{index:05d}.jpg", pixels)
     shapes = [Shape(classes[int(row[4])], row[:4].reshape(2, 2), ignored=row[4] == IGNORED) for row in rows]
@@ -116,9 +117,16 @@ def _film(source: Source, stock: _Stock) -> Composer:
     grounds = near_ground[::3] + clear_ground(litter) if source.clutter else []
     soils = soils * (1 + len(grounds) // len(soils)) + grounds
     materials = Materials(soils, film_cutouts(litter), _lint(source), field_cutouts(near_ground))
+    return _of_one_class(partial(film_picture, materials=materials))
 
+
+def _ground(source: Source, _: _Stock) -> Composer:
+    return _of_one_class(partial(ground_picture, grounds=[photo.read() for photo in _photos(source)]))
+
+
+def _of_one_class(make: Callable[[np.random.Generator], tuple[Pixels, Floats]]) -> Composer:
     def compose(rng: np.random.Generator) -> tuple[Pixels, Floats]:
-        pixels, corners = film_picture(rng, materials)
+        pixels, corners = make(rng)
         return pixels, np.pad(corners, ((0, 0), (0, 1)))
 
     return compose

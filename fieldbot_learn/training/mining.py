@@ -43,7 +43,10 @@ class Miner:
 
     def _mine(self, rng: np.random.Generator, detect: Callable[[BoxSample, float], Boxes]) -> Floats:
         rows = []
-        for index in rng.permutation(len(self._samples))[: self._settings.pictures]:
+        order = rng.permutation(len(self._samples)).tolist()
+        if self._settings.empty_only:
+            order = [index for index in order if not len(self._samples[index].corners)]
+        for index in order[: self._settings.pictures]:
             sample = self._samples[index]
             rows += [[index, *box] for box in hard_negatives(sample, detect(sample, self._settings.min_score))]
         print(f"mined {len(rows)} hard negatives", flush=True)

@@ -39,7 +39,7 @@ class Source(Section):
     )
     generate: int = Field(default=0, ge=0, description="Make this many pictures, on the photos at `path`.")
     seed: int = Field(default=0, ge=0, description="Another seed gives another generated set.")
-    scene: Literal["film", "people", "canopy", "objects"] = Field(
+    scene: Literal["film", "people", "canopy", "objects", "ground"] = Field(
         default="film", description="What a detector's pictures show."
     )
     cutouts: str | list[str] | None = Field(default=None, description="Labelled sets whose objects are pasted.")
@@ -94,6 +94,7 @@ class Mining(Section):
     min_score: float = Field(default=0.7, gt=0, lt=1)
     share: float = Field(default=0.25, gt=0, lt=1, description="Of later draws, the share that shows one.")
     pictures: int = Field(default=1000, ge=1, description="The most pictures searched each time.")
+    empty_only: bool = Field(default=False, description="Search only pictures without objects.")
 
 
 class Recipe(Identity, Architecture):
@@ -104,9 +105,13 @@ class Recipe(Identity, Architecture):
     keep_start: float = Field(
         default=0, ge=0, lt=1, description="After fine-tuning, blend this share of the old weights back in."
     )
-    frozen_trunk: bool = Field(
-        default=False, description="Detectors: train only the rest. `small` also keeps its batch norms' statistics."
+    anchor: float = Field(
+        default=0,
+        ge=0,
+        description="For `small`: keep the trunk of `start_from`, and with this weight its boxes. Only scores learn.",
     )
+    background_weight: float = Field(default=1, gt=0, description="For `small`: how much more any false box counts.")
+    frozen_trunk: bool = Field(default=False, description="For `faster-rcnn`: train the rest on cached features.")
     whole_trunk: bool = Field(
         default=False, description="For `small`: also train the first layers and depthwise kernels; slow on a CPU."
     )

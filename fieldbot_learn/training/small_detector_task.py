@@ -8,6 +8,7 @@ from torch import Tensor
 from fieldbot_core.errors import InputError
 from fieldbot_core.values import Floats, Pixels
 from fieldbot_learn.datasets import BoxSample
+from fieldbot_learn.training.anchoring import Anchor
 from fieldbot_learn.training.box_augmentation import random_crop
 from fieldbot_learn.training.detector_task import DetectorTask
 from fieldbot_learn.training.imitation import Imitation
@@ -22,7 +23,8 @@ class SmallDetectorTask(DetectorTask):
 
     def __init__(self, recipe: Recipe, run: Path) -> None:
         super().__init__(recipe, run)
-        if recipe.frozen_trunk:
+        self._anchor = Anchor(recipe) if recipe.anchor else None
+        if self._anchor:
             self.network.freeze_trunk()
         elif recipe.pretrained and not recipe.whole_trunk:
             self.network.freeze()
@@ -41,9 +43,13 @@ class SmallDetectorTask(DetectorTask):
             known *= 1 if len(sample.corners) else recipe.empty_weight
             scale = min(np.divide(recipe.input_size, pixels.shape[1::-1]))
             crop, corners, class_ids = random_crop(rng, sample, pixels, scale, recipe.crop_px, recipe.any_way_up, mined)
-        return crop, *cell_targets(corners, class_ids, classes, recipe.crop_px), known
+        closeness, weights, boxes = cell_targets(corners, class_ids, classes, recipe.crop_px)
+        weights[:, ~closeness.any(axis=0)] *= recipe.background_weight
+        return crop, closeness, weights, boxes, known
 
     def loss(self, inputs: Tensor, *targets: Tensor) -> Tensor:
+        if self._anchor:
+            return self._anchor.loss(self.network, inputs, *targets)
         if self._imitation is None:
             return small_detector_loss(*self.network(inputs), *targets)
         maps = self.network.trunk(inputs)

@@ -5,7 +5,6 @@ from pathlib import Path
 
 from fieldbot_core.errors import InputError
 from fieldbot_core.pictures import write_picture
-from fieldbot_core.schema import Tree
 from fieldbot_learn.training.recipe import Recipe, fine_tuning_recipe
 from fieldbot_perception.bundle import INT8_FILE, MANIFEST_FILE, MODEL_FILE, Manifest, load_bundle, write_bundle
 from fieldbot_tools.adaptation.film_lesson import film_lesson
@@ -30,7 +29,7 @@ def adapt_into(out: Path, overwrite: bool, request: Request) -> bool:
         lesson = (road_lesson if kind == "road" else film_lesson)(request, start.manifest, Path(scratch))
         say(*lesson.notes)
         before, run = lesson.score(request.model), Path(scratch, "run")
-        train_stages(run, _recipe(request, start.manifest, kind, lesson), resume=False, workers=0)
+        train_stages(run, _recipe(request, kind, lesson), resume=False, workers=0)
         after, adapted = lesson.score(str(run / BUNDLE)), load_bundle(run / BUNDLE)
     print_table(
         [{"on the end": name, "before": f"{before[name]:.3f}", "after": f"{after[name]:.3f}"} for name in before]
@@ -61,9 +60,6 @@ def _kind_of(manifest: Manifest, request: Request) -> str:
     return "film" if is_film else "road"
 
 
-def _recipe(request: Request, manifest: Manifest, kind: str, lesson: Lesson) -> Recipe:
-    """A film model keeps its threshold: generated scraps are too easy to choose one on."""
-    changes: Tree = {"start_from": request.model, "seed": request.seed, "train": lesson.train}
-    if kind == "film":
-        changes["threshold"] = manifest.thresholds.score
+def _recipe(request: Request, kind: str, lesson: Lesson) -> Recipe:
+    changes = {"start_from": request.model, "seed": request.seed} | lesson.changes
     return fine_tuning_recipe(request.model, changes, f"adapt-{kind}").model_copy(update={"changed": []})

@@ -9,6 +9,7 @@ from typing import TypeVar
 import cv2
 import numpy as np
 
+from fieldbot_core.schema import Tree
 from fieldbot_core.settings import Settings
 from fieldbot_core.values import Pixels
 from fieldbot_learn.training.recipe import Source
@@ -31,7 +32,8 @@ class Request:
 
 @dataclass(frozen=True)
 class Lesson:
-    train: list[Source]
+    changes: Tree
+    """To the recipe: its sets above all."""
     score: Callable[[str], Scores]
     """Of a model, on the recordings' ends."""
     shortfall: Callable[[Scores, Scores], str | None]

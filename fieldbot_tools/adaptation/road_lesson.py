@@ -1,6 +1,6 @@
 """What rows driven by hand teach a road model."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
 from itertools import compress
 from pathlib import Path
@@ -14,6 +14,7 @@ from fieldbot_core.model_settings import ModelSettings
 from fieldbot_core.pictures import resize, write_picture
 from fieldbot_core.values import Mask, Pixels
 from fieldbot_learn.adaptation.path_labels import View, path_mask
+from fieldbot_learn.adaptation.row_ends import with_row_end
 from fieldbot_learn.adaptation.row_stripes import stripes_in, waves_of
 from fieldbot_learn.datasets import ROAD, UNKNOWN, read_mask_set
 from fieldbot_learn.generated.sets import write_rows
@@ -24,15 +25,17 @@ from fieldbot_perception.segmenter import Segmenter
 from fieldbot_tools.adaptation.driven_views import driven_views
 from fieldbot_tools.adaptation.lesson import SHEET_TILES, Lesson, Request, Scores, contact_sheet, own_source, split_ends
 
-RENDERED_PICTURES, _RENDERED_SHARE = 300, 0.3
-"""They keep the model from forgetting row ends and bare ground, which the path cannot label."""
+RENDERED_PICTURES = 240
+"""Of other fields and mounts, so that the model goes by the plants and not by their place in the picture."""
 _LEAST_PICTURES, _LEAST_M = 15, 12.0
 _LEAST_GAIN, _LEAST_IOU = 0.01, 0.65
+_LOW_CROP_PERIOD = 1.1
+"""A crop whose rows seem further apart is tall. It leans over its roads, and cannot be taken out of a picture."""
 _CHECK = "check lane.row_spacing_m and the front camera's calibration"
 
 
 def road_lesson(request: Request, manifest: Manifest, folder: Path) -> Lesson:
-    lane, notes, recordings = request.settings.lane, [], []
+    lane, notes, recordings, low_views = request.settings.lane, [], [], set()
     for source in request.sources:
         driven = driven_views(source, request.settings, (2 * manifest.input_size[0], 2 * manifest.input_size[1]))
         if driven.driven_m < _LEAST_M:
@@ -40,19 +43,25 @@ def road_lesson(request: Request, manifest: Manifest, folder: Path) -> Lesson:
                 f"in {source} the machine drives {driven.driven_m:.1f} m forward; "
                 f"drive at least {_LEAST_M:.0f} m along the rows, and better a few rows"
             )
-        recordings.append(_along_rows(source, driven.views, lane))
-        notes += [*driven.notes, f"{source}: the path labels {len(recordings[-1])} pictures of {driven.driven_m:.0f} m."]
+        views, period = _along_rows(source, driven.views, lane)
+        recordings.append(views)
+        low_views.update(views if period < _LOW_CROP_PERIOD else ())
+        notes += [*driven.notes, f"{source}: the path labels {len(views)} pictures of {driven.driven_m:.0f} m."]
     learned, end = split_ends(recordings)
-    _write_set(folder / "driven", learned, lane)
-    _write_set(folder / "end", end, lane)
+    _write_set(folder / "driven", ((view.pixels, path_mask(view, lane)) for view in learned))
+    _write_set(folder / "end", ((view.pixels, path_mask(view, lane)) for view in end))
     for index in range(RENDERED_PICTURES):
         write_rows(folder / "rendered", [], 0, index)
     train = [
-        own_source(folder / "driven", 1 - _RENDERED_SHARE),
-        Source(path=str(folder / "rendered"), kind="simulated", licence="Apache-2.0", share=_RENDERED_SHARE),
+        own_source(folder / "driven", 0.5),
+        Source(path=str(folder / "rendered"), kind="simulated", licence="Apache-2.0", share=0.25),
     ]
+    if len(low := [view for view in learned if view in low_views]) > 1:
+        rng = np.random.default_rng(request.seed)
+        _write_set(folder / "made row ends", (with_row_end(rng, view, lane) for view in low))
+        train.append(own_source(folder / "made row ends", 0.25))
     sheet = contact_sheet([_overlaid(view, lane) for view in learned[:: -(-len(learned) // SHEET_TILES)]])
-    return Lesson(train, partial(_score, folder / "end"), road_shortfall, sheet, notes)
+    return Lesson({"train": train}, partial(_score, folder / "end"), road_shortfall, sheet, notes)
 
 
 def road_shortfall(before: Scores, after: Scores) -> str | None:
@@ -64,8 +73,8 @@ def road_shortfall(before: Scores, after: Scores) -> str | None:
     return None
 
 
-def _along_rows(source: Path, views: Sequence[View], lane: LaneSettings) -> list[View]:
-    """Without those of a headland."""
+def _along_rows(source: Path, views: Sequence[View], lane: LaneSettings) -> tuple[list[View], float]:
+    """Without those of a headland. Also returns how far apart the rows seem, in spacings."""
     waves = {view: own for view in views if (own := waves_of(view, lane.row_spacing_m)) is not None}
     if len(waves) < _LEAST_PICTURES:
         raise InputError(
@@ -80,13 +89,14 @@ def _along_rows(source: Path, views: Sequence[View], lane: LaneSettings) -> list
             f"the rows in {source} seem about {stripes.period * lane.row_spacing_m:.2f} m apart, "
             f"not {lane.row_spacing_m:g} m; {_CHECK}"
         )
-    return list(compress(waves, stripes.shown))
+    return list(compress(waves, stripes.shown)), stripes.period
 
 
-def _write_set(folder: Path, views: Sequence[View], lane: LaneSettings) -> None:
-    for index, view in enumerate(views):
-        write_picture(folder / f"images/field__{index:05d}.png", view.pixels)
-        write_picture(folder / f"masks/field__{index:05d}.png", path_mask(view, lane))
+def _write_set(folder: Path, labelled: Iterable[tuple[Pixels, Pixels]]) -> None:
+    """Named as of one recording, so that training holds out neighbouring pictures together."""
+    for index, (pixels, mask) in enumerate(labelled):
+        write_picture(folder / f"images/field__{index:05d}.png", pixels)
+        write_picture(folder / f"masks/field__{index:05d}.png", mask)
 
 
 def _score(folder: Path, model: str) -> Scores:

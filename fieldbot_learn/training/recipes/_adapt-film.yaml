@@ -1,8 +1,8 @@
 # What `adapt` uses for a film model. The network and its threshold come from the model, the sets from the recordings.
-frozen_trunk: true
+anchor: 0.16
 crop_px: 256
 epochs: 2
-epoch_size: 1200
+epoch_size: 1600
 keep_last: true
-mining: {after_epochs: [0, 1], min_score: 0.2, share: 0.25, pictures: 300}
-optimiser: {learning_rate: 0.0001, weight_decay: 0}
+mining: {after_epochs: [0, 1], min_score: 0.25, share: 0.1, empty_only: true}
+optimiser: {learning_rate: 0.0002, weight_decay: 0}
