@@ -53,7 +53,7 @@ def by_hand(renderer, road, length_m, layout=STRAIGHT, weave_m=0.06, every=20):
         wander_m = 0.02 + weave_m * (math.sin(x_m / 1.7 + road) + 0.6 * math.sin(x_m / 4.3 + 2 * road))
         ahead, left = pose.to_base(np.array([x_m, road * SPACING_M + layout.centre_y(x_m) + wander_m]))
         yield pose, vehicle.odometry, None if step % every else flaws(renderer.render(pose), pose)
-        vehicle.step(Drive(2 * left / (ahead**2 + left**2), 1.0), 0.02)
+        vehicle.step(Drive(pose.stamp_s, 1.0, 2 * left / (ahead**2 + left**2)), 0.02)
         step += 1
 
 

@@ -34,18 +34,23 @@ class Leg:
 
     def __init__(self, start: Pose) -> None:
         self._poses, self._driven_m = [start], [0.0]
+        self._turned_at_m = math.inf
 
     @property
     def length_m(self) -> float:
         return self._driven_m[-1]
 
     def extend(self, pose: Pose) -> bool:
-        """False if the machine has backed up, which ends the leg."""
-        ahead_m = float(self._poses[-1].to_base(np.array([pose.x_m, pose.y_m]))[0])
-        if ahead_m >= _STEP_M:
-            self._poses.append(pose)
-            self._driven_m.append(self.length_m + ahead_m)
-        return ahead_m > -_STEP_M
+        """False if the machine has backed up or turned on the spot, which ends the leg."""
+        ahead_m, left_m = self._poses[-1].to_base(np.array([pose.x_m, pose.y_m])).tolist()
+        if math.hypot(ahead_m, left_m) < _STEP_M:
+            return True
+        if ahead_m < abs(left_m):
+            self._turned_at_m = self.length_m
+            return False
+        self._poses.append(pose)
+        self._driven_m.append(self.length_m + ahead_m)
+        return True
 
     def course(self, pose: Pose, driven_m: float) -> Course | None:
         """From that pose, that far along the leg. None in a turn, and just before one."""
@@ -53,11 +58,11 @@ class Leg:
         along_m, poses = np.array(self._driven_m[first:last]) - driven_m, self._poses[first:last]
         yaw = np.unwrap([each.yaw_rad for each in poses])
         before, after = (np.interp(along_m + side * _TURN_M / 2, along_m, yaw) for side in (-1, 1))
-        turns_m = along_m[np.abs(after - before) > _TURN_RAD]
+        turns_m = np.append(along_m[np.abs(after - before) > _TURN_RAD], self._turned_at_m - driven_m)
         start_m = turns_m[turns_m < 0].max(initial=-math.inf)
         reach_m = min(turns_m[turns_m >= 0].min(initial=math.inf) - _HEADLAND_M, along_m[-1], _AHEAD_M)
         points = pose.to_base(np.array([(each.x_m, each.y_m) for each in poses]))
         points = points[(along_m > start_m) & (along_m <= reach_m)]
         if reach_m < _TURN_M or len(points) < 4:
             return None
-        return Course(np.polyfit(*points.T, 2), float(points[-1, 0]))
+        return Course(np.polyfit(points[:, 0], points[:, 1], 2), float(points[-1, 0]))

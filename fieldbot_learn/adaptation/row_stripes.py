@@ -40,7 +40,7 @@ def waves_of(view: View, spacing_m: float) -> Floats | None:
     if len(lines) < _LEAST_LINES:
         return None
     places = np.nan_to_num((points[lines] + 0.5) / camera.lens.size * view.pixels.shape[1::-1] - 0.5)
-    ground = np.log(cv2.remap(view.pixels, places.astype(np.float32), None, cv2.INTER_LINEAR) + 8.0)  # type: ignore[call-overload]
+    ground = np.log(cv2.remap(view.pixels, places.astype(np.float32), None, cv2.INTER_LINEAR) + 8.0)
     blue, green, red = ground.transpose(2, 0, 1)
     cues = np.dstack([2 * green - blue - red, red - blue, np.abs(np.gradient(ground, axis=0)).mean(axis=2)])
     weights = (seen[lines] * np.hanning(len(_ACROSS)))[..., None]

@@ -7,30 +7,41 @@ import numpy as np
 
 from fieldbot_core.values import Floats, Pixels
 from fieldbot_learn.generated.clutter import leaf, rock
-from fieldbot_learn.generated.film_pictures import lay, lay_film
+from fieldbot_learn.generated.film_pictures import SIDE, lay, lay_film
 from fieldbot_sim.looks import colour
+from fieldbot_sim.materials import Materials
 from fieldbot_sim.scraps import one_of, torn_film
 
 _SCRAPS, _LOOK_ALIKES = 10, 12
 
 
-def ground_picture(rng: np.random.Generator, grounds: Sequence[Pixels]) -> tuple[Pixels, Floats]:
+def ground_picture(rng: np.random.Generator, materials: Materials) -> tuple[Pixels, Floats]:
     """A picture and the corners of its scraps: plain ones, printed ones, or none but leaves and stones."""
-    canvas = np.rot90(one_of(rng, grounds), int(rng.integers(4))).copy()
+    canvas = np.rot90(at_usual_size(one_of(rng, materials.soils)), int(rng.integers(4))).copy()
     kind, shadow = rng.uniform(), rng.uniform(0, 0.5)
-    if kind < 0.25:
+    if kind < 0.35:
         for _ in range(_LOOK_ALIKES):
-            lay(
-                rng,
-                canvas,
-                leaf(rng) if rng.uniform() < 0.5 else rock(rng, canvas),
-                (20, 130),
-                shadow,
-                np.empty((0, 4)),
-            )
+            lay(rng, canvas, _look_alike(rng, materials.clutter, canvas), (20, 130), shadow, np.empty((0, 4)))
         return canvas, np.empty((0, 4))
-    printed = [_printed_film(rng) for _ in range(_SCRAPS)] if kind < 0.8 else []
+    printed = [_printed_film(rng) for _ in range(_SCRAPS)] if kind < 0.85 else []
     return canvas, lay_film(rng, canvas, printed, _SCRAPS, shadow)
+
+
+def at_usual_size(ground: Pixels) -> Pixels:
+    """A copy at the scale for which the scraps' sizes are meant."""
+    scale = SIDE / max(ground.shape)
+    return cv2.resize(ground, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+
+
+def _look_alike(rng: np.random.Generator, clutter: Sequence[Pixels], canvas: Pixels) -> Pixels:
+    """Most often one of the ground's own plants or stones, bleached: a short recording shows few that are."""
+    if not clutter or rng.uniform() < 0.35:
+        return leaf(rng) if rng.uniform() < 0.5 else rock(rng, canvas)
+    sprite = one_of(rng, clutter).copy()
+    grey, share = sprite[..., :3].mean(axis=2, keepdims=True), rng.uniform(0.3, 1)
+    pale = grey * rng.uniform(160, 230) / max(grey.mean(), 1)
+    sprite[..., :3] = np.clip((1 - share) * sprite[..., :3] + share * pale, 0, 255)
+    return sprite
 
 
 def _printed_film(rng: np.random.Generator) -> Pixels:

@@ -121,7 +121,9 @@ def _film(source: Source, stock: _Stock) -> Composer:
 
 
 def _ground(source: Source, _: _Stock) -> Composer:
-    return _of_one_class(partial(ground_picture, grounds=[photo.read() for photo in _photos(source)]))
+    photos = [photo.read() for photo in _photos(source)]
+    materials = Materials(photos, clutter=field_cutouts(photos[:: 1 + len(photos) // 40]))
+    return _of_one_class(partial(ground_picture, materials=materials))
 
 
 def _of_one_class(make: Callable[[np.random.Generator], tuple[Pixels, Floats]]) -> Composer:

@@ -7,6 +7,7 @@ from fieldbot_core.errors import InputError
 from fieldbot_core.pictures import write_picture
 from fieldbot_learn.training.recipe import Recipe, fine_tuning_recipe
 from fieldbot_perception.bundle import INT8_FILE, MANIFEST_FILE, MODEL_FILE, Manifest, load_bundle, write_bundle
+from fieldbot_perception.detector import at_score
 from fieldbot_tools.adaptation.film_lesson import film_lesson
 from fieldbot_tools.adaptation.lesson import Lesson, Request
 from fieldbot_tools.adaptation.road_lesson import road_lesson
@@ -31,18 +32,23 @@ def adapt_into(out: Path, overwrite: bool, request: Request) -> bool:
         before, run = lesson.score(request.model), Path(scratch, "run")
         train_stages(run, _recipe(request, kind, lesson), resume=False, workers=0)
         after, adapted = lesson.score(str(run / BUNDLE)), load_bundle(run / BUNDLE)
-    print_table(
-        [{"on the end": name, "before": f"{before[name]:.3f}", "after": f"{after[name]:.3f}"} for name in before]
-    )
-    if shortfall := lesson.shortfall(before, after):
+        shortfall = lesson.shortfall(before, after)
+        calibrated = None if shortfall else lesson.calibrate(str(run / BUNDLE), before)
+    columns, thresholds = {"before": before, "after": after}, adapted.manifest.thresholds
+    if calibrated:
+        thresholds = at_score(thresholds, calibrated[0])
+        columns[f"after, at the new threshold {thresholds.score:g}"] = calibrated[1]
+    print_table([{"on the end": row} | {when: f"{each[row]:.3f}" for when, each in columns.items()} for row in before])
+    if shortfall:
         say(f"No bundle was written, since {shortfall}. Keep {request.model}.")
         return False
     scores = {
         f"the recordings' ends, {when}": {name: round(value, 4) for name, value in each.items()}
-        for when, each in {"before": before, "after": after}.items()
+        for when, each in columns.items()
     }
+    manifest = adapted.manifest.model_copy(update={"scores": scores, "thresholds": thresholds})
     with new_results(out, overwrite, _FILES, inputs) as draft:
-        write_bundle(adapted.model, adapted.manifest.model_copy(update={"scores": scores}), draft, adapted.int8)
+        write_bundle(adapted.model, manifest, draft, adapted.int8)
         write_picture(draft / SHEET_FILE, lesson.sheet)
     say(f"Check what it was taught in {out / SHEET_FILE}, and then set {kind}.model to {out}")
     return True

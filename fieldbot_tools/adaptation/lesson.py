@@ -41,6 +41,8 @@ class Lesson:
     sheet: Pixels
     """For the user to check what was taught."""
     notes: list[str]
+    calibrate: Callable[[str, Scores], tuple[float, Scores] | None] = lambda *_: None
+    """From the new model and the old one's scores: a threshold that suits the ends better, and the scores at it."""
 
 
 def own_source(folder: Path, share: float, **others: object) -> Source:

@@ -35,7 +35,7 @@ _CHECK = "check lane.row_spacing_m and the front camera's calibration"
 
 
 def road_lesson(request: Request, manifest: Manifest, folder: Path) -> Lesson:
-    lane, notes, recordings, low_views = request.settings.lane, [], [], set()
+    lane, notes, recordings, low_views = request.settings.lane, [], [], set[View]()
     for source in request.sources:
         driven = driven_views(source, request.settings, (2 * manifest.input_size[0], 2 * manifest.input_size[1]))
         if driven.driven_m < _LEAST_M:

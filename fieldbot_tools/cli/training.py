@@ -69,7 +69,8 @@ def adapt(
 
     If the result is no better on the recordings' ends, nothing is written and the exit status is 1.
     """
-    from fieldbot_tools.adaptation.adapting import Request, adapt_into
+    from fieldbot_tools.adaptation.adapting import adapt_into
+    from fieldbot_tools.adaptation.lesson import Request
 
     request = Request(sources, model, settings_from(config, assignments), camera, clean, seed)
     if not adapt_into(out, overwrite, request):

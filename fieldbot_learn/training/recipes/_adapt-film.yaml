@@ -1,5 +1,7 @@
-# What `adapt` uses for a film model. The network and its threshold come from the model, the sets from the recordings.
+# What `adapt` uses for a film model. The network comes from the model, the sets from the recordings.
 anchor: 0.16
+background_weight: 3
+keep_start: 0.3
 crop_px: 256
 epochs: 2
 epoch_size: 1600
