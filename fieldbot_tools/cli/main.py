@@ -20,7 +20,7 @@ for command in (
     *(driving.run, driving.replay, driving.sim),
     *(fields.export, fields.report, fields.merge),
     *(doctor.doctor, desk.inspect, desk.compare, desk.tune, desk.label),
-    *(training.train, models.predict, models.cutouts, reference.settings),
+    *(training.train, training.adapt, models.predict, models.cutouts, reference.settings),
 ):
     app.command()(command)
 app.command("eval")(models.evaluate)
