@@ -19,6 +19,7 @@ _LEAN_RAD, _LEANS_ABOUT_M, _ASIDE_M = 0.003, 5.0, 0.009
 """Each field's masks are turned and shifted by about this much."""
 _WOBBLE_M, _RAGGED_M, _FADED = 0.025, 0.25, 0.35
 """These vary over the ground: the roads' middles, their ends, and how clearly they show."""
+_FALSE_SLANT = 0.1
 _LOST_SHARE = 0.02
 
 
@@ -34,6 +35,7 @@ class ComputedMasks:
         self._softness = np.abs(np.gradient(self._ground[..., 1], axis=1)) / layout.spacing_m + np.float32(0.05)
         lean, aside_m = self._rng.normal(0, (_LEAN_RAD, _ASIDE_M))
         self._ground[..., 1] += lean * (self._ground[..., 0] - _LEANS_ABOUT_M) + aside_m
+        self._ground[..., 0] += self._rng.normal(0, _FALSE_SLANT) * self._ground[..., 1]
         self._faults = cv2.merge([noise(self._rng, 256, 40) * size for size in (_RAGGED_M, _WOBBLE_M, _FADED)])
         self._straight_on = (camera.to_pixels(np.array([100.0, 0])) * _SIZE / camera.lens.size).tolist()
         self._rows_per_deg = math.radians(camera.lens.fy) * _SIZE[1] / camera.lens.height

@@ -1,6 +1,8 @@
 """Scores the work on a whole field by the truth: its turns, the ground under the tool, and the boundary."""
 
+import csv
 import math
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -49,7 +51,14 @@ class FieldScore:
             is_right = abs(aside_m) < self._layout.spacing_m / 2
             self._right, self._wrong, self._is_turning = self._right + is_right, self._wrong + (not is_right), False
 
-    def figures(self) -> dict[str, Any]:
+    def figures(self, folder: Path) -> dict[str, Any]:
+        """Also writes `way.csv`."""
+        with (folder / "way.csv").open("w", newline="", encoding="utf-8") as file:
+            rows = (
+                (f"{x_m:.3f}", f"{y_m:.3f}", int(down))
+                for (x_m, y_m, _), down in zip(self._poses, self._lowered, strict=True)
+            )
+            csv.writer(file).writerows([("x_m", "y_m", "tool_down"), *rows])
         poses, crop = np.reshape(self._poses, (-1, 3)), self._plot.crop()
         swaths = [swath & crop for swath in self._swaths(poses)]
         covered_m2 = shapely.union_all(swaths).area

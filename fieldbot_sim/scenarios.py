@@ -46,9 +46,9 @@ _XINJIANG: dict[str, dict[str, Any]] = {
 _ROAD = 2
 """The road to drive first. Along road 0 the soil's tiles meet, and their seam would mark the line."""
 _PASSES, _ROADS_A_PASS = 3, 4
-_HEADLANDS_M, _SIDE_MARGIN_M = (19.0, 22.0), 5.5
+_HEADLANDS_M, _SIDE_MARGIN_M = (21.0, 24.0), 5.5
 """Room for the sample machine to turn into the very next pass."""
-PLAIN_GNSS_M = 8.0
+PLAIN_GNSS_M = 7.0
 """What it needs besides, to keep within a boundary without RTK."""
 _FIRST_ROWS_M, _ANTENNA_M = 0.5, 2.5
 

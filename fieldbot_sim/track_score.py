@@ -39,9 +39,8 @@ class TrackScore:
         y_m = float(self._layout.straightened(implement)[1])
         error_m = min((y_m - line_m for line_m in self._lines_m), key=abs) * math.copysign(1, math.cos(truth.yaw_rad))
         counts = not self._layout.plot or self._layout.planted(implement)
-        place = truth.x_m, truth.y_m
         self._rows.append(
-            (truth.stamp_s, distance_m, error_m - steering.nudge_m if counts else math.nan, truth.speed_m_s, *place)
+            (truth.stamp_s, distance_m, error_m - steering.nudge_m if counts else math.nan, truth.speed_m_s)
         )
         if abs(distance_m - self._checked_m) >= _CHECKED_EVERY_M:
             self._checked_m = distance_m
@@ -59,7 +58,7 @@ class TrackScore:
 
     def figures(self, folder: Path) -> dict[str, Any]:
         """Also writes `track.csv`."""
-        header = ("stamp_s", "distance_m", "cross_track_m", "speed_m_s", "x_m", "y_m")
+        header = ("stamp_s", "distance_m", "cross_track_m", "speed_m_s")
         track = np.array(self._rows).reshape(-1, len(header))
         with (folder / "track.csv").open("w", newline="", encoding="utf-8") as file:
             csv.writer(file).writerows([header, *track.round(4).tolist()])

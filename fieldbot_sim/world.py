@@ -170,9 +170,9 @@ class World:
         return arrived
 
     def score(self, folder: Path, map_file: Path | None) -> dict[str, Any]:
-        """Writes `track.csv` and returns the figures for the summary."""
+        """Writes its tables, and returns the figures for the summary."""
         figures = {"distance_m": round(self.distance_m, 2)} | self._track.figures(folder)
-        figures |= self._field.figures() if self._field else {}
+        figures |= self._field.figures(folder) if self._field else {}
         figures |= self._bystander.figures() if self._bystander else {}
         return figures | self._film.figures(map_file) if map_file else figures
 

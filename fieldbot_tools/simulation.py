@@ -38,7 +38,7 @@ def make_world(settings: Settings) -> World:
 
 
 def simulated_files(settings: Settings, record: bool = False) -> list[str]:
-    return [*run_files(simulated_jobs(settings)), "track.csv", BOUNDARY, *([_SENSORS] if record else [])]
+    return [*run_files(simulated_jobs(settings)), "track.csv", "way.csv", BOUNDARY, *([_SENSORS] if record else [])]
 
 
 def simulate(

@@ -63,7 +63,7 @@ class Headland:
         boundary, clearing = outline.edge(self._half_m), outline.clearing(self._half_m, _CLEARANCE_M, self._depth_m)
         due = boundary and boundary.beyond(-self._depth_m)
         if clearing and (due is None or clearing.end_m < due.x_m):
-            return self._before(clearing, seen, has_rows, outline.error_m)
+            return self._before(clearing, outline, seen, has_rows)
         if due is None:
             return None
         if seen and -_SHORT_BY_M - outline.error_m < seen.x_m - due.x_m < _LONG_BY_M + outline.error_m:
@@ -104,11 +104,12 @@ class Headland:
                     return Sequel(lift_m, number, turn.entry, turn)
         return Sequel(lift_m, remaining[0], entry(remaining[0]), NO_TURN if by_itself else ROW_END)
 
-    def _before(self, clearing: Clearing, seen: Edge | None, has_rows: bool, error_m: float) -> Ending:
+    def _before(self, clearing: Clearing, outline: Outline, seen: Edge | None, has_rows: bool) -> Ending:
+        error_m = outline.error_m
         edge = Edge(clearing.start_m + error_m, 0, 0)
         if seen and -_SHORT_BY_M - 2 * error_m < seen.x_m - edge.x_m < _LONG_BY_M:
             return Ending(max(edge, seen, key=lambda each: each.x_m), True, clearing)
-        if not has_rows:
+        if not has_rows and outline.x_m < edge.x_m:
             return Ending(edge, False, clearing)
         length_m = self._body.front_x_m - self._body.rear_x_m + _CROP_MARGIN_M
         return Ending(Edge(clearing.hole.bounds[0] - length_m - _CLEARANCE_M - error_m, 0, 0), False, clearing, True)

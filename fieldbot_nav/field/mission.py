@@ -49,6 +49,8 @@ class Mission:
         request: Drive | Reason = NO_ODOMETRY
         if sight.pose:
             self.where.advance(sight.pose)
+            if self._phase in (Phase.TURN, Phase.ENTRY):  # The model draws rows that it sees on into the headland.
+                sight = replace(sight, from_m=-self.where.reckoner.pose.x_m)
             steps: dict[Phase, Callable[[Sight], Drive | Reason]] = {
                 Phase.SEEK: self._seek,
                 Phase.ROW: self._row,

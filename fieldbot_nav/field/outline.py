@@ -12,6 +12,8 @@ from fieldbot_nav.field.row_ends import Edge
 
 REACH_M = 80.0
 _BOUNDARY_DOUBT = 0.03
+_STEEPEST = 1.2
+"""A line that leaves the field at a flatter angle has only grazed its side."""
 
 
 @dataclass(frozen=True)
@@ -36,9 +38,9 @@ class Outline:
     def edge(self, half_width_m: float) -> Edge | None:
         """Where the pass leaves the field, if that is near."""
         right_m, middle_m, left_m = (self._way_out_m(y_m) for y_m in (-half_width_m, 0, half_width_m))
-        if max(right_m, middle_m, left_m) >= self.x_m + REACH_M:
-            return None
-        return Edge(middle_m, (left_m - right_m) / (2 * half_width_m), _BOUNDARY_DOUBT)
+        slant = (left_m - right_m) / (2 * half_width_m)
+        is_end = self.x_m < middle_m < self.x_m + REACH_M and abs(slant) < _STEEPEST
+        return Edge(middle_m, slant, _BOUNDARY_DOUBT) if is_end else None
 
     def clearing(self, half_width_m: float, clearance_m: float, depth_m: float) -> Clearing | None:
         """Round the first hole in the machine's way."""

@@ -12,7 +12,7 @@ from fieldbot_nav.lanes.navigator import LANE_LOST, Navigator, Sight
 ROAD_UNSURE = Reason(Cause.ROAD_UNSURE)
 _SAME_SHARE, _SAME_RAD = 0.3, 0.15
 _NEAREST_SHARE = 0.6
-_SURE_PICTURES = 3
+_SURE_PICTURES, _LEAST_VIEW = 3, 0.5
 _ROWS_GO_ON_M, _GOING_ON_CELLS = 0.5, 14
 _BENT_PER_M, _BEND_OVER_M = 0.003, 8.0
 _REVIEWED_EVERY_M = 0.4
@@ -49,7 +49,7 @@ class PassLine:
     def recognise(self, sight: Sight) -> bool:
         """At the end of a turn: takes up the pass's road, once several pictures in a row leave no doubt of it."""
         reckoner, fit = self._where.reckoner, sight.fit
-        if fit is None or sight.pose is None:
+        if fit is None or sight.pose is None or fit.view_share < _LEAST_VIEW:
             return False
         self._recognised = self._recognised + 1 if reckoner.recognises(fit) else 0
         if self._recognised < _SURE_PICTURES:

@@ -23,8 +23,10 @@ _WANDER_PER_SLIP, _WANDER = 0.7, (0.0005, 2e-5, 2e-4, 2e-4, 5e-5)
 _ROW_WANDER_RAD, _USUAL_LEAN = 0.001, 0.003
 _FIT_SPREAD, _FIT_LASTS_M = np.array([0.02, 0.004]), 1.5
 """What a fit's y and slope may be off by, beyond what it knows, and for how much driving such an error lasts."""
-_IMPLAUSIBLE, _CLEAR_LEAD = 16.0, 2 * math.log(100)
-"""As squared standard deviations: four of them, and odds of 100 to 1."""
+_UNSEEN_SLOPE = 0.015
+"""More again, times the share of the view that shows no rows."""
+_UNLIKELY, _IMPLAUSIBLE, _CLEAR_LEAD = 9.0, 16.0, 2 * math.log(100)
+"""As squared standard deviations: three and four of them, and odds of 100 to 1."""
 _LEAST_FIX_M, _LEAST_CELLS = 0.04, 12
 
 
@@ -58,6 +60,7 @@ class Reckoner:
         _, y_m, yaw, _, _, slide, _ = self._state.tolist()
         covariance = np.zeros((4, 4))
         covariance[:2, :2] = self._covariance[_Y : _YAW + 1, _Y : _YAW + 1]
+        covariance[0, 0] += _FIT_SPREAD[0] ** 2 / 2  # A part of every fit's error in y is the same in all.
         return Lane(self._odometry.stamp_s, -y_m / math.cos(yaw), -yaw, 0.0, covariance, 0.0, slip=slide)
 
     def advance(self, odometry: Pose) -> None:
@@ -107,7 +110,7 @@ class Reckoner:
         surprises, sees, noise = self._roads(fit)
         best, second = sorted(self._misfit(each, sees, noise) for each in surprises)[:2]
         road = fit.road_at(self.line().y_at(fit.x_m), self._follow)
-        return best < _IMPLAUSIBLE and second - best > _CLEAR_LEAD and fit.cells_near(road) >= _LEAST_CELLS
+        return best < _UNLIKELY and second - best > _CLEAR_LEAD and fit.cells_near(road) >= _LEAST_CELLS
 
     def add_rows(self, fit: RoadFit, after_turn: bool = False) -> None:
         """Straight ones. Along a row, a slight bend would pass for drift, so that is learned only from turns."""
@@ -134,7 +137,8 @@ class Reckoner:
         sees = np.zeros((2, _STATES))
         sees[:, [_Y, _YAW, _LEAN]] = np.array([[-1, -fit.x_m, 0], [0, -1, 1]])
         surprises = fit.line[:2] - expected + np.outer(roads, [fit.spacing_m, 0])
-        return surprises, sees, fit.covariance[:2, :2] + np.diag(_FIT_SPREAD**2)
+        spread = _FIT_SPREAD + np.array([0, _UNSEEN_SLOPE * (1 - fit.view_share)])
+        return surprises, sees, fit.covariance[:2, :2] + np.diag(spread**2)
 
     def _misfit(self, surprise: Floats, sees: Floats, noise: Floats) -> float:
         return float(surprise @ np.linalg.solve(sees @ self._covariance @ sees.T + noise, surprise))

@@ -11,7 +11,9 @@ from fieldbot_core.values import Floats
 from fieldbot_nav.lanes.fit import RoadFit
 
 _KEPT_PICTURES, _LEAST_LOOKS = 60, 3
-_USUAL_SCATTER_M, _USUAL_SLANT = 0.2, 0.2
+_USUAL_SCATTER_M, _USUAL_SLANT = 0.25, 0.2
+_MODEL_SLANT = 0.1
+"""The model smooths the ends of neighbouring roads into one line, which is off by about this much."""
 
 
 @dataclass(frozen=True)
@@ -62,4 +64,4 @@ class RowEnds:
         weight = 2 / (scatter_m**2 + _USUAL_SCATTER_M**2)
         variance = 1 / (weight * len(ends) * y_m.var() + _USUAL_SLANT**-2)
         slant = float(variance * weight * (y_m - y_m.mean()) @ x_m)
-        return Edge(float(x_m.mean() - slant * y_m.mean()), slant, 2 * math.sqrt(variance))
+        return Edge(float(x_m.mean() - slant * y_m.mean()), slant, 2 * math.sqrt(variance + _MODEL_SLANT**2))

@@ -64,6 +64,11 @@ class RoadFit:
     """By band and road; NaN outside the picture."""
     bands_x_m: Floats
 
+    @property
+    def view_share(self) -> float:
+        """Of the bands: those that show roads."""
+        return float(self.support.any(axis=1).mean())
+
     def is_convincing(self, road: float) -> bool:
         """Enough to take up a lane. Around a lone weed the model also draws roads, but faint, short and few."""
         beside, own = np.abs(_ROADS - road) <= 1, np.abs(_ROADS - road) < 1
@@ -128,9 +133,10 @@ class RoadFitter:
         self._carriers = np.exp(1j * waves[:, 0] * sideways).astype(np.complex64)
         self._bends = np.exp(-1j * waves * (self._shapes @ [self._ahead, self._ahead**2 / 2])).astype(np.complex64)
 
-    def fit(self, mask: Mask) -> RoadFit | None:
-        """None unless the mask shows parallel roads at about the set spacing."""
+    def fit(self, mask: Mask, from_m: float = -math.inf) -> RoadFit | None:
+        """None unless the mask shows parallel roads at about the set spacing. Nearer ground is not looked at."""
         view, spacing_m = self.ground.look(mask), self.ground.spacing_m
+        view[self.ground.x_m < from_m] = np.nan
         terms = self._search(view)
         for tolerance in (0.3, 0.2, _MAX_MISS, _MAX_MISS):
             expected = self._design @ terms + self._beside
@@ -151,11 +157,12 @@ class RoadFitter:
             or abs(terms[3]) > _MAX_STRETCH
         ):
             return None
-        # Where the rows fill only a part of the view, the line is best known in the middle of that part.
-        middle_m = float(weights.sum(axis=1) @ self._ahead / weights.sum())
-        shift = shift_along(middle_m)
+        # Where the rows fill only a part of the view, the line is best known a third of the way into that part.
+        seen_m = self._ahead[support.any(axis=1)]
+        best_m = float(seen_m[len(seen_m) // 3])
+        shift = shift_along(best_m)
         return RoadFit(
-            self._x_m + middle_m,
+            self._x_m + best_m,
             shift @ terms[:3],
             shift @ covariance[:3, :3] @ shift.T,
             spacing_m * (1 + terms[3]),

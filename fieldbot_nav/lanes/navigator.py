@@ -39,6 +39,8 @@ class Sight:
     pose: Pose | None
     is_remounted: bool = False
     """The camera's mount has just been corrected, so what was learned through the old one is in doubt."""
+    from_m: float = -math.inf
+    """Ground nearer than this is known to have no rows."""
 
     @property
     def stamp_s(self) -> float:
@@ -46,7 +48,7 @@ class Sight:
 
     @cached_property
     def fit(self) -> RoadFit | None:
-        return self.fitter.fit(self.mask)
+        return self.fitter.fit(self.mask, self.from_m)
 
 
 class Navigator:

@@ -25,6 +25,7 @@ _DISTRUST, _ROLLING_M = np.array([1.5, 4.5, 12.0]), 0.008
 _BIAS_SHARE, _LARGEST_BIAS = 0.8, 0.009
 _MAX_JUMP = 0.3
 """A fit further from the tracked lane than this many spacings might be of the next lane."""
+_SURELY_BENT = 3
 _MAX_SWING = 0.2
 _FRESH_VIEW_M = 0.15
 
@@ -113,7 +114,7 @@ class LaneTracker:
             )
             covariance = expected.covariance
         else:  # The nearest lane is the one that passes closest to the rear axle.
-            state, covariance = np.array([0, fit.line[1], 0, 0]), np.diag(_FIRST_SPREAD**2)
+            state, covariance = _first_guess(fit)
         predicted = to_fit @ state
         road = fit.road_at(predicted[0], self._settings.follow)
         surprise = fit.line + np.array([road * fit.spacing_m, 0, 0]) - predicted
@@ -124,14 +125,22 @@ class LaneTracker:
             return None
         if not expected and not fit.is_convincing(road):
             return None
-        noise = fit.covariance * np.outer(_DISTRUST, _DISTRUST) + np.diag([_ROLLING_M**2, 0, 0])
+        noise = np.diag(fit.covariance.diagonal() * _DISTRUST**2 + (_ROLLING_M**2, 0, 0))
         if expected and self._pose:
             # From one spot, every picture shows the same slight bend of the same plants, which must not add up.
             repeats = _FRESH_VIEW_M / max(self._blind_m, _FRESH_VIEW_M / 1000)
-            noise = noise + np.outer(noise[2], noise[2]) / noise[2, 2] * max(repeats - 1, 0)
+            noise[2, 2] *= max(repeats, 1)
         gain, covariance = corrected(covariance, to_fit, noise)
         offset, slope, curvature, slip = (state + gain @ surprise).tolist()
         return Lane(stamp_s, offset, math.atan(slope), curvature, covariance, seen_to_m, ends, slip)
+
+
+def _first_guess(fit: RoadFit) -> tuple[Floats, Floats]:
+    """Only as much of a bend is believed as noise cannot explain."""
+    doubt = _SURELY_BENT * math.sqrt(fit.covariance[2, 2])
+    bend = fit.line[2] - np.clip(fit.line[2], -doubt, doubt)
+    spread = _FIRST_SPREAD + np.array([0, 0, abs(bend) / 2, 0])
+    return np.array([0, fit.line[1] - bend * fit.x_m, bend, 0]), np.diag(spread**2)
 
 
 def _unbiased(lane: Lane, x_m: float) -> Lane:

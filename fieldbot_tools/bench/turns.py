@@ -23,30 +23,30 @@ REAR_CAMERA = {
     "cameras.rear.mount.pitch_deg": 28,
     "cameras.rear.mount.yaw_deg": 180,
 }
-_KINDS: dict[str, tuple[Tree, tuple[float, float]]] = {
+KINDS: dict[str, tuple[Tree, tuple[float, float]]] = {
     "next pass": ({"field.passes": 5}, (20, 22)),
     "skipping": ({"field.passes": 7}, (17, 18)),
     "reversing": ({"field.passes": 6} | REAR_CAMERA, (15, 16.5)),
     "differential": ({"field.passes": 6, "vehicle.kind": "differential"}, (13, 15)),
 }
 """What makes the machine turn so, and the range of its headland."""
+_SPARE_M = {"rtk": -1.0, "none": 1.5, "plain": PLAIN_GNSS_M + 1}
+"""The less it knows of where the headland ends, the more of it the machine needs."""
 _SLOPING_SHARE = 0.2
 _SUMS = ("turns", "turns_failed", "wrong_roads", "plants_run_over")
 
 
-def turning_fields(first_seed: int, gnss: str, turns: int) -> Iterator[tuple[str, Tree]]:
-    """Each kind in turn, until they hold that many turns. The side, the slope and odometry's errors vary too."""
-    for seed, (kind, (changes, headlands_m)) in zip(count(first_seed), cycle(_KINDS.items())):
-        if turns <= 0:
-            return
-        rng, turns = np.random.default_rng([seed, 12]), turns - (changes["field.passes"] - 1)
+def turning_fields(first_seed: int, gnss: str) -> Iterator[tuple[str, Tree]]:
+    """Each kind in turn, without end. The side, the slope and odometry's errors vary too."""
+    for seed, (kind, (changes, headlands_m)) in zip(count(first_seed), cycle(KINDS.items())):
+        rng = np.random.default_rng([seed, 12])
         yield (
             kind,
             changes
             | {
                 "sim.seed": seed,
                 "sim.gnss.kind": gnss,
-                "field.headland_m": round(rng.uniform(*headlands_m) + PLAIN_GNSS_M * (gnss == "plain"), 1),
+                "field.headland_m": round(rng.uniform(*headlands_m) + _SPARE_M[gnss], 1),
                 "field.side": str(rng.choice(["left", "right"])),
                 "sim.slip": round(rng.uniform(0.005, 0.015), 4),
                 "sim.drift_deg_m": round(rng.uniform(-0.08, 0.08), 3),

@@ -3,6 +3,7 @@
 import json
 import tempfile
 from collections import defaultdict
+from itertools import islice
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -129,16 +130,28 @@ def turns(
     assignments: Assignments = None,
 ) -> None:
     """How many headland turns enter the right road, in whole simulated fields with computed masks."""
-    from fieldbot_tools.bench.turns import WHOLE_FIELD, field_scores, turning_fields, work_field
+    from fieldbot_tools.bench.turns import KINDS, WHOLE_FIELD, field_scores, turning_fields, work_field
     from fieldbot_tools.cluster import dask_client
 
-    given, tasks = parse_assignments(assignments or []), defaultdict(list)
-    first_seed = load_settings(config, WHOLE_FIELD | given).sim.seed
+    given, runs = parse_assignments(assignments or []), defaultdict(list)
+    fields = turning_fields(load_settings(config, WHOLE_FIELD | given).sim.seed, gnss)
     with dask_client(None, workers) as client:
-        for kind, own in turning_fields(first_seed, gnss, count):
-            settings = load_settings(config, WHOLE_FIELD | own | given | {"sim.seed": own["sim.seed"]})
-            tasks[kind].append(client.submit(work_field, settings, drawn))
-        runs = client.gather(dict(tasks))
+        for _ in range(count):  # A field ends at a failed turn, and may never reach one.
+            tasks = [
+                (
+                    kind,
+                    client.submit(
+                        work_field,
+                        load_settings(config, WHOLE_FIELD | own | given | {"sim.seed": own["sim.seed"]}),
+                        drawn,
+                    ),
+                )
+                for kind, own in islice(fields, len(KINDS))
+            ]
+            for kind, task in tasks:
+                runs[kind].append(task.result())
+            if sum(run["turns"] for own in runs.values() for run in own) >= count:
+                break
     runs["all"] = [run for own in runs.values() for run in own]
     print_table([{"kind": kind} | field_scores(own) for kind, own in runs.items()])
 

@@ -60,6 +60,20 @@ def track_plot(paths: Sequence[Path]) -> Figure:
     return figure
 
 
+def way_plot(paths: Sequence[Path]) -> Figure:
+    figure = Figure((9, 4), layout="constrained")
+    axis = figure.subplots()
+    for path, name in zip(paths, run_names([path.parent for path in paths]), strict=True):
+        x_m, y_m, tool_down = read_columns(path, ("x_m", "y_m", "tool_down"))
+        (line,) = axis.plot(x_m, y_m, linewidth=1, label=_literal(name))
+        axis.plot(x_m, np.where(tool_down, y_m, np.nan), linewidth=4, color=line.get_color())
+    axis.set(xlabel="along the rows (m)", ylabel="across them (m)", aspect="equal")
+    axis.grid(alpha=0.3)
+    if len(paths) > 1:
+        axis.legend()
+    return figure
+
+
 def film_plot(paths: Sequence[Path]) -> Figure:
     figure = Figure((9, 3.2 * len(paths)), layout="constrained")
     axes = figure.subplots(len(paths), sharex=True, sharey=True, squeeze=False)[:, 0]
