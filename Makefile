@@ -13,8 +13,8 @@ endif
 .PHONY: demo test test-nodes test-rest
 
 demo: .venv/demo-ready
-	$(BIN)/fieldbot run sim --set steering.speed_m_s=1.5 --set sim.length_m=60 \
-		--set sim.start_offset_m=0.15 --set sim.start_heading_deg=5 --out runs/demo --overwrite
+	$(BIN)/fieldbot run sim --set steering.speed_m_s=1.5 --set sim.length_m=20 \
+		--set field.turns=auto --set field.passes=2 --out runs/demo --overwrite
 
 test: .venv/test-ready
 	$(BIN)/ruff check .

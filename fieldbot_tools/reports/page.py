@@ -19,6 +19,7 @@ from fieldbot_tools.reports.verdict import meaning, verdict
 _MOST_ROWS = 50
 _LISTS = ("stops", "slowdowns", "refusals")
 _PLOTS = (
+    ("way.csv", "The way from above; bold where the tool was down", plots.way_plot),
     ("track.csv", "The machine against the simulator's truth", plots.track_plot),
     ("lane.csv", "The lane as the camera saw it; gaps have no lane", plots.lane_plot),
     ("film.csv", "Film map", plots.film_plot),

@@ -16,6 +16,14 @@ MEANINGS = {
     "cross_track_p95_m": "True distance from the line, which it kept for 95 % of the way",
     "cross_track_max_m": "Largest true distance from the line",
     "plants_run_over": "Crop plants under a tyre",
+    "offset_within_2_sd_share": "Share of the lanes whose true offset lay within two stated standard deviations",
+    "heading_within_2_sd_share": "The same for their heading",
+    "turns": "Headland turns, and ways round a hole",
+    "turns_failed": "Those that did not end in the right road",
+    "wrong_roads": "Those that entered another road; the rest stopped",
+    "covered_share": "Share of the crop that passed under the lowered tool",
+    "overlap_share": "Share of it that did so twice",
+    "outside_boundary_m": "How far any part of the machine left the field",
     "needless_stops": "Stops that the scenario did not call for",
     "person_gap_m": "From the machine's front to the person, at the end",
     "picks.reachable": "Scraps that truly passed within the tool's width",
@@ -51,6 +59,11 @@ def verdict(summary: dict[str, Any]) -> str:
         sentences.append(f"It had a lane in {summary['lane_share']:.0%} of the pictures{jumps}.")
     for camera in summary.get("corrections", ()):
         sentences.append(f"It corrected for the {camera} camera's settings or for slip; `fieldbot doctor` tells more.")
+    if "turns" in summary:
+        right = f"{summary['turns'] - summary['turns_failed']} of {_count(summary['turns'], 'turn')}"
+        sentences.append(
+            f"It made {right} into the right road, and covered {summary['covered_share']:.1%} of the crop."
+        )
     if summary.get("plants_run_over"):
         sentences.append(f"It ran over {_count(summary['plants_run_over'], 'plant')}.")
     if "film" in summary:
