@@ -53,4 +53,6 @@ class FilmSettings(DetectorSettings):
         le=2048,
         description="Scale pictures to this long side. Unset: the bundle's size, or up to twice that as time allows.",
     )
-    looks: float = Field(default=2.5, ge=1.5, le=100, description="How often each piece of ground is looked at.")
+    looks: float = Field(
+        default=2.5, ge=1.5, le=100, description="Looks at each piece of ground; up to twice that in spare time."
+    )

@@ -54,11 +54,11 @@ class FilmStage(DetectorStage):
         yield Look(picture.stamp_s, frame)
         camera = self._placed(picture, frame)
         view = view_of(camera) if camera else None
-        budget = self._looks.budget(view, self._poses.at(picture.stamp_s - self._delay_s))
-        if not budget:
-            return
         detector, finest = self._detector, finest_px(camera, _FINEST_M) if camera else math.inf
         choices = [inputs_within(detector, picture.size, cost, finest) for cost in range(1, _LONGEST_LOOK + 1)]
+        pose = self._poses.at(picture.stamp_s - self._delay_s)
+        if not (budget := self._looks.budget(view, pose, sharpest=1 + choices.index(choices[-1]))):
+            return
         min_score = detector.thresholds.score
         if not self._is_warm:  # Some backends take long over the first picture of each size.
             self._is_warm = True

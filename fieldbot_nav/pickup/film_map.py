@@ -48,7 +48,7 @@ class FilmMap:
     ) -> list[Scrap]:
         """Returns the scraps that turned out false or double. Only a `trusted` look counts against a place."""
         known = len(self._places)
-        seen, twins = self._add_sightings(locate(boxes, camera, pose), boxes.stamp_s, min_score)
+        seen, twins = self._add_sightings(locate(boxes, camera, pose), min_score)
         viewpoint = _viewpoint(camera, pose)
         for earlier in self._looks:
             _count_misses(self._places[known:], *earlier)
@@ -75,7 +75,7 @@ class FilmMap:
         return released
 
     def _add_sightings(
-        self, sightings: list[Sighting], stamp_s: float, min_score: float | None
+        self, sightings: list[Sighting], min_score: float | None
     ) -> tuple[dict[Scrap, tuple[float, bool]], list[tuple[Scrap, Scrap]]]:
         """Returns each place's strongest box and whether it was cut, and the pairs of places that one box joins."""
         seen: dict[Scrap, tuple[float, bool]] = {}
@@ -85,7 +85,7 @@ class FilmMap:
             if (found := strength(sighting.score, min_score, sighting.length_m)) < HINT:
                 continue
             if not (matches := self._matching(sighting, outlines)):
-                matches = [Scrap(0, stamp_s, sighting.centre, sighting.footprint)]
+                matches = [Scrap(0, sighting.stamp_s, sighting.centre, sighting.footprint)]
                 self._places += matches
                 outlines = np.concatenate([outlines, sighting.footprint[None]])
             scrap, *others = matches
@@ -104,7 +104,7 @@ class FilmMap:
 
     def _absorb(self, scrap: Scrap, twin: Scrap) -> None:
         """Joins two entries that lie on each other, unless the tool has already gone for the second."""
-        as_sighting = Sighting(twin.centre, twin.outline, twin.score, cut=not twin.whole_weight)
+        as_sighting = Sighting(twin.centre, twin.outline, twin.score, not twin.whole_weight, twin.placed_s)
         if not (twin.tried or scrap.evidence.is_spent) and scrap.matches(as_sighting, self._merge_m):
             scrap.add(as_sighting)
             scrap.evidence.take_over(twin.evidence)

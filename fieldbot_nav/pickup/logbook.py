@@ -23,6 +23,7 @@ from fieldbot_nav.pickup.swath import Swath, is_far
 
 _WHOLE_M, _CUT_M = 0.01, 0.04
 """One standard deviation of a scrap's place in `odom`, if a picture has shown it whole and if none has."""
+_KEPT_ANCHORS = 40
 _MOST_UNSAVED = 10_000
 _MOST_PLACED_LATE = 2000
 """So many visits, and as many marks, from before the first anchor get their place on the globe from it."""
@@ -34,7 +35,7 @@ class Logbook:
         self._store = store
         self.shift = Shift(shift_id, uuid4().hex, driven_m=0.0)
         self._saved_shift: Shift | None = None
-        self._anchor: Anchor | None = None
+        self._anchors: deque[Anchor] = deque(maxlen=_KEPT_ANCHORS)
         self._driven_m = self._anchored_m = 0.0
         self._pose: Pose | None = None
         self._tracked: Pose | None = None
@@ -49,11 +50,11 @@ class Logbook:
         self._gone: set[int] = set()
 
     def add_anchor(self, anchor: Anchor) -> None:
-        if not anchor.has_heading:
-            return
-        is_first, self._anchor, self._anchored_m = self._anchor is None, anchor, self._driven_m
-        if is_first:
-            self._place_earlier()
+        if anchor.has_heading:
+            self._anchors.append(anchor)
+            self._anchored_m = self._driven_m
+            if len(self._anchors) == 1:
+                self._place_earlier()
 
     def add_pose(self, pose: Pose) -> None:
         last, self._pose = self._pose or pose, pose
@@ -78,10 +79,7 @@ class Logbook:
             self._swaths[key].end()
 
     def note(self, scraps: Sequence[Scrap], finished: Sequence[Scrap] = ()) -> None:
-        """A scrap keeps the place on the globe that was surest, which is as a rule when the machine passed it."""
-        visits = [self._visit(scrap) for scrap in (*scraps, *finished)]
-        own_m = np.array([_WHOLE_M if scrap.whole_weight else _CUT_M for scrap in (*scraps, *finished)])
-        for visit in self._on_globe(visits, own_m):
+        for visit in map(self._visit, (*scraps, *finished)):
             if self._visits.get(visit.id) != visit:
                 self._visits[visit.id] = self._changed[visit.id] = visit
                 self._gone.discard(visit.id)
@@ -114,14 +112,14 @@ class Logbook:
         last = self._visits.get(scrap.id)
         found = scrap.state.value, *scrap.size_m, scrap.score, scrap.sightings, scrap.failures, scrap.stamp_s
         visit = Visit(scrap.id, self.shift.id, x_m, y_m, *found, scrap.confirmed, self._driven_m)
-        if last is None:
-            return visit
-        visit = visit._replace(driven_m=last.driven_m)
-        if (x_m, y_m) != (last.x_m, last.y_m):
-            return visit
-        return visit._replace(
-            longitude_deg=last.longitude_deg, latitude_deg=last.latitude_deg, accuracy_m=last.accuracy_m
-        )
+        visit = visit._replace(driven_m=last.driven_m) if last else visit
+        if last and last.accuracy_m is not None and (x_m, y_m) == (last.x_m, last.y_m):
+            return visit._replace(
+                longitude_deg=last.longitude_deg, latitude_deg=last.latitude_deg, accuracy_m=last.accuracy_m
+            )
+        # Odometry slips, so the anchor from the time of the looks fits their boxes best.
+        anchor = min(self._anchors, key=lambda each: abs(each.stamp_s - scrap.placed_s), default=None)
+        return self._on_globe([visit], anchor, _WHOLE_M if scrap.whole_weight else _CUT_M)[0]
 
     def _mark_machine(self, kind: Kind, cause: str | None = None) -> None:
         if pose := self._pose:
@@ -136,18 +134,17 @@ class Logbook:
             [Mark(None, self.shift.id, key[0].value, self._lines[key], stamp_s, *end) for end in ends.tolist()]
         )
 
-    def _on_globe(self, records: list[Placed], own_m: Floats | float = 0.0) -> list[Placed]:
-        """Each with its place by the newest anchor, unless it has a surer one."""
-        if not (records and (anchor := self._anchor)):
+    def _on_globe(self, records: list[Placed], anchor: Anchor | None = None, own_m: float = 0.0) -> list[Placed]:
+        """Each with its place by that anchor, or by the newest."""
+        if not (records and self._anchors):
             return records
+        anchor = anchor or self._anchors[-1]
         points = np.array([(each.x_m, each.y_m) for each in records])
         away_m = np.hypot(*(points - (anchor.machine_x_m, anchor.machine_y_m)).T)
         drift_m = DRIFT * np.maximum(away_m, self._driven_m - self._anchored_m)
         accuracies_m = np.round(np.sqrt(anchor.accuracy_at(points) ** 2 + drift_m**2 + own_m**2), 4).tolist()
         return [
             each._replace(longitude_deg=longitude, latitude_deg=latitude, accuracy_m=accuracy_m)
-            if each.accuracy_m is None or accuracy_m < each.accuracy_m
-            else each
             for each, (longitude, latitude), accuracy_m in zip(
                 records, anchor.to_globe(points).tolist(), accuracies_m, strict=True
             )

@@ -89,15 +89,19 @@ class LookPace:
         self._last: Pose | None = None
         self._saved = 0
 
-    def budget(self, view: Extent | None, pose: Pose | None) -> int:
-        """How many plain looks' time this picture gets; 0 to skip it. Without a view or a pose, each gets one."""
+    def budget(self, view: Extent | None, pose: Pose | None, sharpest: int) -> int:
+        """How many plain looks' time this picture gets; 0 to skip it. Without a view or a pose, each gets one.
+
+        Time beyond what the `sharpest` look takes goes on up to twice as many looks.
+        """
         last, self._last = self._last, pose
         self._saved += 1
         if not (view and pose and last and self._looked):
             return self._saved
         halfway_to_next = view.renewed_share(self._looked, pose) + view.renewed_share(last, pose) / 2
         is_overdue = not 0 < pose.stamp_s - self._looked.stamp_s < LONGEST_WAIT_S - 0.01
-        return self._saved if is_overdue or halfway_to_next >= self._step else 0
+        step = self._step / 2 if self._saved >= sharpest else self._step
+        return self._saved if is_overdue or halfway_to_next >= step else 0
 
     def note_look(self) -> None:
         """Until then the look stays due, so that a detector that fails does so on every picture."""

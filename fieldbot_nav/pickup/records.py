@@ -6,6 +6,10 @@ from typing import NamedTuple
 FORMAT_VERSION = 2
 BANDS_A_DEGREE = 100_000
 """Places are indexed in bands about a metre wide, and along each band."""
+DEGREE_M = 110_500.0
+"""Of latitude, at least."""
+SAME_PASS_M = 6.0
+"""Two entries that were made within this distance driven lay on the map together, which kept them apart."""
 
 
 class Shift(NamedTuple):
@@ -85,14 +89,16 @@ TABLES: dict[type[Record], str] = {Shift: "shifts", Visit: "visits", Mark: "mark
 _CREATIONS = "".join(
     f"CREATE TABLE {name} (id INTEGER PRIMARY KEY, {', '.join(kind._fields[1:])});" for kind, name in TABLES.items()
 )
+_BAND = f"CAST(latitude_deg * {BANDS_A_DEGREE} AS INTEGER)"
+BESIDE = f"standing != {Standing.OPEN.value} AND {_BAND} IN ({{bands}}) AND longitude_deg BETWEEN ? AND ?"
+"""The condition that the index of the globe serves."""
 SCHEMA = f"""
 BEGIN;
 PRAGMA user_version = {FORMAT_VERSION};
 {_CREATIONS}
 CREATE INDEX open_visits ON visits (id) WHERE standing = {Standing.OPEN.value};
 CREATE INDEX in_odom ON visits (shift, CAST(y_m AS INTEGER), x_m) WHERE standing = {Standing.LATEST.value};
-CREATE INDEX on_globe ON visits (CAST(latitude_deg * {BANDS_A_DEGREE} AS INTEGER), longitude_deg)
-    WHERE standing = {Standing.LATEST.value};
+CREATE INDEX on_globe ON visits ({_BAND}, longitude_deg) WHERE standing != {Standing.OPEN.value};
 CREATE VIEW scraps AS SELECT coalesce(scrap, id) AS id, {", ".join(Visit._fields[1:-3])}, visits
     FROM visits WHERE standing != {Standing.EARLIER.value};
 COMMIT;

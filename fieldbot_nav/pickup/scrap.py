@@ -39,6 +39,8 @@ class Scrap:
     score: float = 0.0
     sightings: int = 0
     whole_weight: float = 0.0
+    placed_s: float = 0.0
+    """The mean time of the looks that gave its place."""
     evidence: Evidence = field(default_factory=Evidence)
     state: State = State.WAITING
     hindrance: State | None = None
@@ -73,12 +75,13 @@ class Scrap:
             self.whole_weight += weight
             share = weight / self.whole_weight
             self.centre = self.centre + share * (sighting.centre - self.centre)
+            self.placed_s += share * (sighting.stamp_s - self.placed_s)
             shape = sighting.footprint - sighting.centre if sighting.score >= self.score or share == 1 else None
             self.outline = self.centre + (self.outline - self.outline.mean(axis=0) if shape is None else shape)
         elif not self.whole_weight:
             points = np.vstack([self.outline, sighting.footprint])
             self.outline = self.centre + cv2.boxPoints(cv2.minAreaRect(self._local(points))).astype(float) / 1000
-            self.centre = self.outline.mean(axis=0)
+            self.centre, self.placed_s = self.outline.mean(axis=0), sighting.stamp_s
 
     def pick_points(self, strip_m: float) -> list[Floats]:
         """Those still to do: the centre, or points along a strip."""

@@ -22,6 +22,7 @@ class Sighting:
     """The box's four corners."""
     score: float
     cut: bool
+    stamp_s: float
 
     @property
     def length_m(self) -> float:
@@ -36,7 +37,7 @@ def locate(boxes: Boxes, camera: Camera, pose: Pose) -> list[Sighting]:
     near = (np.linalg.norm(ground - camera.position[:2], axis=-1) < MAX_RANGE_M).all(axis=1)
     cut = ~clear_of_edges(corners, camera)
     return [
-        Sighting(points[0], points[1:], float(score), bool(is_cut))
+        Sighting(points[0], points[1:], float(score), bool(is_cut), boxes.stamp_s)
         for points, score, is_cut in zip(pose.to_odom(ground[near]), boxes.scores[near], cut[near], strict=True)
     ]
 

@@ -13,8 +13,7 @@ from fieldbot_core.config import changed
 from fieldbot_core.poses import Pose
 from fieldbot_core.position import Tilt
 from fieldbot_core.settings import Settings
-from fieldbot_core.sim_gnss_settings import SimGnssSettings
-from fieldbot_core.values import Drive
+from fieldbot_core.values import Drive, Floats
 from fieldbot_machine import topics
 from fieldbot_machine.graph import Surroundings
 from fieldbot_machine.profiles import profile_graph
@@ -26,12 +25,14 @@ from fieldbot_sim import gnss, scenarios
 from fieldbot_sim.litter import Litter, band_of, scatter
 from fieldbot_sim.map_score import MATCH_M
 from fieldbot_sim.materials import Materials
+from fieldbot_sim.pick_judge import crossing
 from fieldbot_sim.sensor import Sensor
 from fieldbot_sim.vehicle import Vehicle
 from fieldbot_sim.world import STEP_S
 from fieldbot_tools.simulation import film_photos
 
 _DAY_S, _RUN_UP_M, _WITHIN_M = 86_400.0, 5.0, 0.05
+_VISITS = "SELECT shift, coalesce(scrap, id), x_m, y_m, longitude_deg, latitude_deg FROM visits"
 
 
 def second_day(settings: Settings) -> dict[str, Any]:
@@ -49,51 +50,58 @@ def second_day(settings: Settings) -> dict[str, Any]:
     litter = Litter(film, others, sim, Materials(film=film_photos(settings)), down.renderer.tile)
     with tempfile.TemporaryDirectory() as folder:
         settings = changed(changed(settings, "pickup", map_folder=folder), "field", name="bench")
-        for day, start in enumerate((Pose(_DAY_S), Pose(2 * _DAY_S, sim.length_m, 0.03, math.pi))):
+        starts = Pose(_DAY_S), Pose(2 * _DAY_S, sim.length_m, 0.03, math.pi)
+        passings = [
             _drive(changed(settings, "sim", seed=sim.seed + 1000 * day), start, down, litter)
-        statement = "SELECT shift, coalesce(scrap, id), longitude_deg, latitude_deg FROM visits WHERE latitude_deg"
-        visits = np.array([tuple(row) for row in query(Path(folder) / "field-bench.sqlite", statement)]).reshape(-1, 4)
-    first, second = (
-        dict(zip(own[:, 1].tolist(), gnss.from_globe(own[:, 2:]), strict=True))
-        for own in (visits[visits[:, 0] == shift] for shift in (1, 2))
-    )
-    return _figures(first, second, film)
+            for day, start in enumerate(starts)
+        ]
+        rows = query(Path(folder) / "field-bench.sqlite", _VISITS)
+        visits = np.array([tuple(row) for row in rows], float).reshape(-1, 6)
+    days = [(own[:, 1], own[:, 2:4], own[:, 4:]) for own in (visits[visits[:, 0] == shift] for shift in (1, 2))]
+    first, second = (_true_entries(*day, passed) for day, passed in zip(days, passings, strict=True))
+    both = [(first[index], second[index]) for index in first if index in second]
+    gaps_m = [math.dist(one[1], other[1]) for one, other in both if one[0] == other[0]]
+    return {
+        "scraps": len(film),
+        "left on the map": len(first),
+        "detected again": len(both),
+        "matched": len(gaps_m),
+        "matched within 5 cm": sum(gap_m <= _WITHIN_M for gap_m in gaps_m),
+        "median gap m": round(float(np.median(gaps_m)), 3) if gaps_m else None,
+    }
 
 
-def _drive(settings: Settings, start: Pose, down: Sensor, litter: Litter) -> None:
+def _drive(settings: Settings, start: Pose, down: Sensor, litter: Litter) -> Floats:
+    """Returns where odometry had each scrap as the camera passed it."""
     sim, vehicle = settings.sim, Vehicle(start, settings)
-    receiver = gnss.Gnss(SimGnssSettings(kind="rtk"), settings.gnss, sim.seed)
+    own = sim.gnss.model_copy(update={"kind": "rtk"}) if sim.gnss.kind == "none" else sim.gnss
+    receiver = gnss.Gnss(own, settings.gnss, sim.seed)
     runner = LocalRunner(profile_graph("film_recovery", settings), Surroundings(settings))
-    lens, step = scenarios.simulated_camera("down", settings.down).lens, 0
+    camera, step, passed = scenarios.simulated_camera("down", settings.down), 0, np.full_like(litter.film, np.nan)
     while abs(vehicle.pose.x_m - start.x_m) < sim.length_m:
+        last = vehicle.pose
         vehicle.step(Drive(0, settings.steering.speed_m_s), STEP_S)
+        under = crossing(litter.film, last, vehicle.pose, camera.position[0], (-math.inf, math.inf))
+        passed[under] = vehicle.odometry.to_odom(vehicle.pose.to_base(litter.film[under]))
         runner.advance(vehicle.pose.stamp_s)
         runner.send(topics.ODOM, vehicle.odometry)
         for reading in receiver.step(vehicle.pose):
             runner.send(topics.IMU if isinstance(reading, Tilt) else topics.FIX, reading)
         if (step := step + 1) % max(round(1 / sim.camera_hz / STEP_S), 1) == 0:
             picture = down.capture(vehicle.pose, litter, None)
-            runner.send(topics.camera_info("down"), lens)
+            runner.send(topics.camera_info("down"), camera.lens)
             runner.send(topics.pictures("down"), Capture(picture.stamp_s, "", partial(replace, picture)))
         runner.settle()
     runner.close()
+    return passed
 
 
-def _figures(first: dict[int, Any], second: dict[int, Any], film: Any) -> dict[str, Any]:
-    """Of the true scraps that the first day left on the map."""
-
-    def nearest(place: Any) -> int | None:
-        gaps = np.linalg.norm(film - place, axis=1)
-        return int(gaps.argmin()) if gaps.min(initial=np.inf) <= MATCH_M else None
-
-    left = {scrap: truth for scrap, place in first.items() if (truth := nearest(place)) is not None}
-    gaps_m = [math.dist(first[scrap], second[scrap]) for scrap in left if scrap in second]
-    anew = {nearest(place) for scrap, place in second.items() if scrap not in first}
+def _true_entries(ids: Floats, in_odom: Floats, degrees: Floats, passed: Floats) -> dict[int, tuple[float, Floats]]:
+    """By true scrap: its entry's id, and where that lies on the globe, in metres."""
+    gaps_m = np.nan_to_num(np.linalg.norm(passed[:, None] - in_odom, axis=-1), nan=np.inf)
+    places = gnss.from_globe(degrees)
     return {
-        "scraps": len(film),
-        "left on the map": len(left),
-        "matched": len(gaps_m),
-        "matched within 5 cm": sum(gap_m <= _WITHIN_M for gap_m in gaps_m),
-        "entered twice": len(anew & set(left.values())),
-        "median gap m": round(float(np.median(gaps_m)), 3) if gaps_m else None,
+        index: (ids[own.argmin()], places[own.argmin()])
+        for index, own in enumerate(gaps_m)
+        if own.min(initial=np.inf) <= MATCH_M
     }

@@ -15,7 +15,7 @@ from fieldbot_nav.pickup.records import Kind, Shift
 from fieldbot_tools.fields.figures import figures, read_shifts, view_warnings
 from fieldbot_tools.fields.ground import Plane, planes
 
-_MOST_MAPS, _MOST_DOTS = 4, 20_000
+_MOST_MAPS, _MOST_DOTS = 4, 2000
 _MEANINGS = {
     "hours": "From each start to the last motion",
     "driven_m": "Distance driven",
@@ -103,7 +103,7 @@ def _map(plane: Plane, tool_m: float) -> Any:
     for _, points, _ in plane.lines(Kind.TRACK):
         axis.plot(*points.T, color="#777", linewidth=0.4)
     for name, source, condition, style in (
-        ("scraps left", "scraps", "state != 'picked'", {"marker": ".", "color": "#111", "markersize": 3}),
+        ("scraps left", "scraps", "state != 'picked'", {"marker": ".", "color": "#111", "markersize": 2}),
         ("stops", "marks", f"kind = '{Kind.STOP.value}'", {"marker": "x", "color": "#14c"}),
     ):
         points = plane.points(source, "1", condition)[0]

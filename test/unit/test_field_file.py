@@ -97,11 +97,24 @@ def test_another_days_pass_finds_the_same_scraps_and_tells_a_new_neighbour_apart
     assert len(visits(file)) == 14
 
 
-@pytest.mark.parametrize("accuracy_m", [None, 1.5])
-def test_shifts_without_a_sure_common_frame_are_never_mixed(tmp_path, accuracy_m):
+def test_shifts_without_a_common_frame_are_never_mixed(tmp_path):
     for _ in range(2):
-        file = Shift(tmp_path, accuracy_m=accuracy_m).drive(12).end()
+        file = Shift(tmp_path, accuracy_m=None).drive(12).end()
     assert visits(file) == [1] * 26
+
+
+@pytest.mark.parametrize("per_m", [2, 8])
+@pytest.mark.parametrize("same", [True, False])
+def test_with_a_steady_error_of_gnss_their_pattern_tells_the_same_scraps_from_others(tmp_path, same, per_m):
+    rng, count = np.random.default_rng(per_m), 8 * per_m
+    films = rng.uniform((3, -0.5), (11, 0.5), (2, count, 2))
+    first = Shift(tmp_path, accuracy_m=1.5)
+    first.film = films[0]
+    known = len(visits(first.drive(14).end()))
+    second = back(tmp_path, accuracy_m=1.5, error_m=1.7)
+    second.film = films[0] + rng.normal(0, 0.01, (count, 2)) if same else films[1]
+    again = visits(second.drive(14).end()).count(2)
+    assert again >= 0.9 * known if same else again == 0
 
 
 @pytest.mark.parametrize("silence_s", [0, 3])

@@ -65,7 +65,8 @@ def test_it_looks_by_the_ground_and_with_no_more_pixels_than_at_every_picture(tm
     machine.looks.clear()
     machine.drive(2, speed_m_s, camera_hz)
     assert sum(map(np.prod, machine.shapes)) <= 2 * min(camera_hz, 15) * PLAIN_PX
-    assert len(machine.looks) == pytest.approx(2 * max(2.5 * speed_m_s, 2), rel=0.25)
+    looks_a_second = max(2.5 * speed_m_s, min(camera_hz, 15) / 4 if speed_m_s else 2)
+    assert len(machine.looks) == pytest.approx(2 * looks_a_second, rel=0.25)
     assert max(max(machine.shapes)) >= {0: 768, 1: 768, 2: 512, 4: 416}[speed_m_s]
 
 
