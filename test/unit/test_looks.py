@@ -19,8 +19,9 @@ from fieldbot_machine.runner import LocalRunner
 from fieldbot_machine.values import Capture
 from fieldbot_nav.pickup.looks import Look
 from fieldbot_perception.sharp_look import joined
+from fieldbot_tools.simulation import simulate
 
-from support import DOWN_MOUNT, settings
+from support import DATA, DOWN_MOUNT, ROOT, needs_data, settings
 
 PICKING_ONLY = DOWN_MOUNT | {"down.hfov_deg": 68, "steering.enabled": False, "people.enabled": False}
 PLAIN_PX = 416 * 320
@@ -122,3 +123,15 @@ def test_a_look_comes_through_the_wire(found):
     assert (heard.stamp_s, heard.frame, heard.boxes is None) == (1.0, "down", found is None)
     if found is not None:
         assert (heard.boxes.corners.tolist(), heard.min_score) == (found.corners.tolist(), 0.5)
+
+
+@needs_data
+def test_most_real_cut_outs_on_real_soil_are_mapped_once_with_few_false_entries(tmp_path):
+    photos = {
+        "sim.film_photos": str(DATA / "film/taco_film/val"),
+        "sim.soil_photos": str(DATA / "film/soil_residue_1m/images/Ritzville6*"),
+    }
+    chosen = settings(photos, ROOT / "docs/drives/real_soil.yaml")
+    figures = simulate(chosen, tmp_path, brief=True)["true_film"]
+    assert figures["mapped_once_share"] >= 0.7
+    assert figures["false_entries"] <= figures["scraps"] / 16
