@@ -212,7 +212,7 @@ def film_map(scraps: Annotated[int, typer.Option(min=500, max=10**7, help="How m
 
 @app.command()
 def days(config: Config = None, assignments: Assignments = None) -> None:
-    """How many scraps a second day's pass finds again, in the simulator with RTK."""
+    """How many scraps a second day's pass finds again, in the simulator: with RTK unless sim.gnss.kind is plain."""
     from fieldbot_tools.bench.film_days import second_day
 
     print_figures(second_day(settings_from(config, assignments)))

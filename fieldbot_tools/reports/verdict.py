@@ -37,7 +37,7 @@ MEANINGS = {
     "film.pictures": "Pictures that the film detector looked at",
     "film.boxes": "Boxes that it drew",
     "film.scraps": "Scraps on the map",
-    "film.area_m2": "Ground that the camera passed over",
+    "film.area_m2": "Ground that the film cameras saw",
     "film.scraps_per_m2": "Scraps for each square metre of that",
     "film.states": "Scraps whose last state is this",
     "events": "Events of this kind",
