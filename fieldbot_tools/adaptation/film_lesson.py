@@ -40,7 +40,7 @@ def film_lesson(request: Request, manifest: Manifest, folder: Path) -> Lesson:
             "needed; record while the machine moves over clean ground, with the camera uncovered"
         )
     learned, end = split_ends(recordings)
-    detector = Detector(DetectorSettings(model=request.model))
+    detector = Detector(DetectorSettings(model=request.model, min_score=manifest.thresholds.score / 2))
     found = [detector.detect(Picture(0, pixels)) for pixels in (*learned, *end)]
     surest = np.array([boxes.scores.max(initial=0) for boxes in found])
     if not request.is_clean:
