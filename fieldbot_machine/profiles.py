@@ -10,7 +10,7 @@ from fieldbot_core.jobs import DRIVING, WATCHING, Job, cameras_of, of_kind, prof
 from fieldbot_core.settings import Settings
 from fieldbot_machine import topics
 from fieldbot_machine.cab import topics as cab
-from fieldbot_machine.drivers.wiring import OPTIONAL_TOPICS, drivers, to_drivers, with_link_delay
+from fieldbot_machine.drivers.wiring import OPTIONAL_TOPICS, driver_sources, drivers, to_drivers, with_link_delay
 from fieldbot_machine.graph import Input, Timer, Wiring
 from fieldbot_machine.stages.film import FilmStage
 from fieldbot_machine.stages.gate import WATCH_S, GateStage
@@ -36,75 +36,17 @@ def profile_graph(profile: str, settings: Settings, jobs: Sequence[Job] | None =
 
 def driving(jobs: Sequence[Job], settings: Settings) -> Iterator[Wiring]:
     """`tractor`, and with film among its jobs `film_recovery`."""
+    road, film = of_kind(jobs, "road"), of_kind(jobs, "film")
     yield from (_model(job, settings) for job in jobs)
-    to_gate, from_gate = [Input(topics.fault(job), GateStage.add_fault, job) for job in jobs], []
-
     if settings.view.enabled:
-        inputs = [Input(topics.ODOM, ViewStage.add_pose, needed=True), Input(topics.IMU, ViewStage.add_tilt)]
-        for camera in cameras_of(jobs):
-            inputs.append(Input(topics.camera_info(camera), ViewStage.add_lens, camera))
-            inputs += _pictures(camera, settings, ViewStage, camera)
-        yield Wiring(VIEW, partial(ViewStage, jobs), inputs, [*topics.requests(VIEW), topics.VIEWS])
-        to_gate += [Input(topic, GateStage.add_request, VIEW) for topic in topics.requests(VIEW)]
-
-    for road in of_kind(jobs, "road"):
-        inputs = [
-            *_geometry([road]),
-            Input(topics.MASK, NavigationStage.add_mask, needed=True),
-            Input(topics.ODOM, NavigationStage.add_pose, needed=True),
-            Input(topics.ANCHOR, NavigationStage.add_anchor),
-            Input(topics.STATUS, NavigationStage.add_status),
-            Input(topics.ADJUSTMENT, NavigationStage.adjust),
-            Input(cab.FIELD_CHOICE, NavigationStage.open_field),
-        ]
-        outputs = [*topics.requests(NAVIGATION), topics.OFFSET, topics.PATH, topics.GUIDANCE, topics.PROGRESS]
-        yield Wiring(NAVIGATION, partial(NavigationStage, road), inputs, outputs)
-        to_gate += [Input(topic, GateStage.add_request, NAVIGATION) for topic in topics.requests(NAVIGATION)]
-        from_gate += [topics.CMD_VEL, topics.ACKERMANN] if settings.vehicle.kind == "ackermann" else [topics.CMD_VEL]
-
-    if film := of_kind(jobs, "film"):
-        inputs = [
-            *_geometry(film),
-            *(Input(topics.looks(job), PickupStage.add_look, job) for job in film),
-            *(Input(topics.boxes(job), PickupStage.add_boxes, job, needed=True) for job in film),
-            Input(topics.ODOM, PickupStage.add_pose, needed=True),
-            Input(topics.ANCHOR, PickupStage.add_anchor),
-            Input(topics.STATUS, PickupStage.add_status),
-            Input(topics.PROGRESS, PickupStage.add_progress),
-            Input(cab.FIELD_CHOICE, PickupStage.open_field),
-            Input(topics.ENGAGED, PickupStage.add_engaged),
-            Input(topics.SUCCEEDED, PickupStage.add_feedback, True),
-            Input(topics.FAILED, PickupStage.add_feedback, False),
-        ]
-        outputs = [*topics.requests(PICKUP), *topics.tool_commands(PICKUP), topics.FILM_MAP]
-        timers = [Timer(TICK_S, PickupStage.tick), Timer(_MARKERS_EVERY_S, PickupStage.show)]
-        yield Wiring(PICKUP, partial(with_link_delay, partial(PickupStage, film)), inputs, outputs, timers)
-        to_gate += [Input(topic, GateStage.add_request, PICKUP) for topic in topics.requests(PICKUP)]
-        to_gate += [Input(topic, GateStage.add_tool_command) for topic in topics.tool_commands(PICKUP)]
-        from_gate += topics.tool_commands("pick")
-
-    if film or of_kind(jobs, "road"):
+        yield _view_check(jobs, settings)
+    yield from map(_navigation, road)
+    if film:
+        yield _pickup(film)
+    if film or road:
         yield position_wiring(settings, beside=PICKUP if film else NAVIGATION)
-
-    for driver in drivers(jobs, settings):
-        yield driver
-        to_gate += [Input(topic, GateStage.add_driver_request, driver.name) for topic in topics.requests(driver.name)]
-    from_gate += to_drivers(jobs, settings)
-
-    to_gate += [
-        *_geometry(people := of_kind(jobs, "people")),
-        *(Input(topics.boxes(job), GateStage.add_boxes, job) for job in people),
-        Input(topics.ODOM, GateStage.add_pose),
-        Input(topics.ANCHOR, GateStage.add_anchor),
-        Input(topics.ESTOP, GateStage.add_estop),
-        Input(topics.OVERRIDE, GateStage.add_override),
-        Input(topics.ADJUSTMENT, GateStage.adjust),
-        Input(cab.HEARTBEAT, GateStage.add_heartbeat),
-    ]
-    from_gate += [topics.ENGAGED, topics.STATE, topics.STATUS]
-    timers = [Timer(min(WATCH_S, 1 / settings.gate.rate_hz), GateStage.tick, steady=True)]
-    services = [Input(topics.ENGAGE, GateStage.engage), Input(cab.ENGAGE, GateStage.engage_from_cab)]
-    yield Wiring(GATE, partial(GateStage, jobs), to_gate, from_gate, timers, services)
+    yield from drivers(jobs, settings)
+    yield _gate(jobs, settings)
 
 
 def site_watch(jobs: Sequence[Job], settings: Settings) -> Iterator[Wiring]:
@@ -138,6 +80,76 @@ def check_topic_names(settings: Settings) -> None:
     if unknown := sorted(set(settings.topics) - known):
         nearest = difflib.get_close_matches(unknown[0], sorted(known), 1, 0)[0]
         raise InputError(f"settings: no profile has the topic in topics.{unknown[0]}; did you mean topics.{nearest}?")
+
+
+def _view_check(jobs: Sequence[Job], settings: Settings) -> Wiring:
+    inputs = [Input(topics.ODOM, ViewStage.add_pose, needed=True), Input(topics.IMU, ViewStage.add_tilt)]
+    for camera in cameras_of(jobs):
+        inputs.append(Input(topics.camera_info(camera), ViewStage.add_lens, camera))
+        inputs += _pictures(camera, settings, ViewStage, camera)
+    return Wiring(VIEW, partial(ViewStage, jobs), inputs, [*topics.requests(VIEW), topics.VIEWS])
+
+
+def _navigation(road: Job) -> Wiring:
+    inputs = [
+        *_geometry([road]),
+        Input(topics.MASK, NavigationStage.add_mask, needed=True),
+        Input(topics.ODOM, NavigationStage.add_pose, needed=True),
+        Input(topics.ANCHOR, NavigationStage.add_anchor),
+        Input(topics.STATUS, NavigationStage.add_status),
+        Input(topics.ADJUSTMENT, NavigationStage.adjust),
+        Input(cab.FIELD_CHOICE, NavigationStage.open_field),
+    ]
+    outputs = [*topics.requests(NAVIGATION), topics.OFFSET, topics.PATH, topics.GUIDANCE, topics.PROGRESS]
+    return Wiring(NAVIGATION, partial(NavigationStage, road), inputs, outputs)
+
+
+def _pickup(film: Sequence[Job]) -> Wiring:
+    inputs = [
+        *_geometry(film),
+        *(Input(topics.looks(job), PickupStage.add_look, job) for job in film),
+        *(Input(topics.boxes(job), PickupStage.add_boxes, job, needed=True) for job in film),
+        Input(topics.ODOM, PickupStage.add_pose, needed=True),
+        Input(topics.ANCHOR, PickupStage.add_anchor),
+        Input(topics.STATUS, PickupStage.add_status),
+        Input(topics.PROGRESS, PickupStage.add_progress),
+        Input(cab.FIELD_CHOICE, PickupStage.open_field),
+        Input(topics.ENGAGED, PickupStage.add_engaged),
+        Input(topics.SUCCEEDED, PickupStage.add_feedback, True),
+        Input(topics.FAILED, PickupStage.add_feedback, False),
+    ]
+    outputs = [*topics.requests(PICKUP), *topics.tool_commands(PICKUP), topics.FILM_MAP]
+    timers = [Timer(TICK_S, PickupStage.tick), Timer(_MARKERS_EVERY_S, PickupStage.show)]
+    return Wiring(PICKUP, partial(with_link_delay, partial(PickupStage, film)), inputs, outputs, timers)
+
+
+def _gate(jobs: Sequence[Job], settings: Settings) -> Wiring:
+    inputs = [
+        *(Input(topics.fault(job), GateStage.add_fault, job) for job in jobs),
+        *_geometry(people := of_kind(jobs, "people")),
+        *(Input(topics.boxes(job), GateStage.add_boxes, job) for job in people),
+        Input(topics.ODOM, GateStage.add_pose),
+        Input(topics.ANCHOR, GateStage.add_anchor),
+        Input(topics.ESTOP, GateStage.add_estop),
+        Input(topics.OVERRIDE, GateStage.add_override),
+        Input(topics.ADJUSTMENT, GateStage.adjust),
+        Input(cab.HEARTBEAT, GateStage.add_heartbeat),
+    ]
+    outputs, requesters = [], [VIEW] if settings.view.enabled else []
+    if of_kind(jobs, "road"):
+        requesters.append(NAVIGATION)
+        outputs += [topics.CMD_VEL, topics.ACKERMANN] if settings.vehicle.kind == "ackermann" else [topics.CMD_VEL]
+    if of_kind(jobs, "film"):
+        requesters.append(PICKUP)
+        inputs += [Input(topic, GateStage.add_tool_command) for topic in topics.tool_commands(PICKUP)]
+        outputs += topics.tool_commands("pick")
+    inputs += [Input(topic, GateStage.add_request, name) for name in requesters for topic in topics.requests(name)]
+    for driver in driver_sources(jobs, settings):
+        inputs += [Input(topic, GateStage.add_driver_request, driver.name) for topic in topics.requests(driver.name)]
+    outputs += [*to_drivers(jobs, settings), topics.ENGAGED, topics.STATE, topics.STATUS]
+    timers = [Timer(min(WATCH_S, 1 / settings.gate.rate_hz), GateStage.tick, steady=True)]
+    services = [Input(topics.ENGAGE, GateStage.engage), Input(cab.ENGAGE, GateStage.engage_from_cab)]
+    return Wiring(GATE, partial(GateStage, jobs), inputs, outputs, timers, services)
 
 
 def _model(job: Job, settings: Settings) -> Wiring:

@@ -40,6 +40,9 @@ class FaultBench:
     def mend(self) -> None:
         """Also starts the nodes that have ended."""
         bed = self.bed
+        if bed.pose and bed.pose.speed_m_s:  # The pictures stood still meanwhile, which the view check remembers.
+            bed.pose = Pose(0)
+            bed.restart("view")
         bed.cameras, bed.pose, bed.noisy = dict(self._good), Pose(0), True
         bed.picture_stamp = bed.odometry_stamp = float
         for topic in ("estop", "override"):
@@ -111,6 +114,7 @@ _SILENT = {
     "navigation": "navigation",
     "film_detector": "pickup",
     "pickup": "pickup",
+    "view": "view",
     "people_detector": "people",
 }
 FAULTS = {

@@ -65,5 +65,7 @@ def test_launch_files_need_no_library_of_fieldbots():
 def test_every_cause_has_a_sentence_and_a_line_in_the_manual(cause):
     details = {"label": "person", "zone": "stop", "error": "wrong", "settings": ["a"], "old": (1, 2), "new": (3, 4)}
     details |= {"heading_deg": 8, "limit_s": 1, "limit_hz": 5, "command": "target", "limit": "reach"}
+    details |= {"side": "left", "roads": 2, "part": "top", "axis": "roll", "degrees": 9, "share": 0.4}
+    details |= {"device": "board", "address": "127.0.0.1:1", "limit_deg": 3, "limit_m_s": 2}
     assert "{" not in explain(Reason(cause, "front", details))
     assert f"`{cause.value}`" in (ROOT / "docs/safety.md").read_text()
