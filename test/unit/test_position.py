@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 import pytest
@@ -103,20 +103,21 @@ def test_rtk_gives_the_heading_within_two_metres_and_none_before():
 
 
 def test_tilt_is_corrected_by_the_imu_or_by_odometry_and_otherwise_allowed_for():
-    def leaning(time_s, pose):
-        yaw, lean = track(0, 6, 60)[round(10 * time_s) - 1][0].yaw_rad, math.radians(6)
+    def leaning(seed, time_s, pose):
+        yaw, lean = track(seed, 6, 60)[round(10 * time_s) - 1][0].yaw_rad, math.radians(6)
         return replace(pose, roll_rad=lean * math.cos(yaw), pitch_rad=-lean * math.sin(yaw))
 
     own = {"kind": "rtk", "height_m": 2.8} | CALM
-    by_imu, by_odometry, without, no_height = (
-        between(drive(own | {"imu": imu}, slope_deg=6, **options)[0], 5)
-        for imu, options in (
-            (True, {}),
-            (False, {"odometry": leaning}),
-            (False, {}),
-            (True, {"antenna": ANTENNA.model_copy(update={"height_m": None})}),
+
+    def on_the_slope(imu, leans=False, seeds=1, **options):
+        drives = (
+            drive(own | {"imu": imu}, seed, 6, odometry=partial(leaning, seed) if leans else None, **options)
+            for seed in range(seeds)
         )
-    )
+        return np.vstack([between(rows, 5) for rows, _ in drives])
+
+    by_imu, by_odometry, without = on_the_slope(True, seeds=6), on_the_slope(False, True, seeds=6), on_the_slope(False)
+    no_height = on_the_slope(True, antenna=ANTENNA.model_copy(update={"height_m": None}))
     assert np.median(by_imu[:, 1]) < 0.04
     assert np.median(by_odometry[:, 1]) < 0.04
     assert np.median(without[:, 1]) > 0.25
