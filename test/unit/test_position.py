@@ -116,7 +116,11 @@ def test_tilt_is_corrected_by_the_imu_or_by_odometry_and_otherwise_allowed_for()
         )
         return np.vstack([between(rows, 5) for rows, _ in drives])
 
-    by_imu, by_odometry, without = on_the_slope(True, seeds=6), on_the_slope(False, True, seeds=6), on_the_slope(False)
+    by_imu, by_odometry, without = (
+        on_the_slope(True, seeds=6),
+        on_the_slope(False, True, seeds=6),
+        on_the_slope(False, seeds=6),
+    )
     no_height = on_the_slope(True, antenna=ANTENNA.model_copy(update={"height_m": None}))
     assert np.median(by_imu[:, 1]) < 0.04
     assert np.median(by_odometry[:, 1]) < 0.04
