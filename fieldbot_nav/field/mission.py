@@ -1,4 +1,15 @@
-"""Works a field: follow the row, run out until the tool is clear, lift, turn, enter the right road, lower."""
+"""Works a field: follow the row, run out until the tool is clear, lift, turn, enter the right road, lower.
+
+SEEK     the driver engages on a pass                     -> ROW, or ENTRY from the headland
+ROW      the axle is about to leave the rows              -> RUN_OUT
+RUN_OUT  the tool is clear                                -> TURN, SEEK for a driver's turn, or DONE
+         the rows go on after all                         -> ROW
+TURN     the road is known                                -> ENTRY
+ENTRY    the axle is in the rows                          -> ROW
+any      it is off its path, or not sure of the road      -> SEEK
+
+Each pass has a frame whose x is zero where its rows begin.
+"""
 
 import math
 from collections.abc import Callable
@@ -20,6 +31,7 @@ from fieldbot_nav.lanes.steering import ARRIVED_M, speed_before
 
 OFF_THE_PATH = Reason(Cause.OFF_THE_PATH)
 _WORKING = (Phase.ENTRY, Phase.ROW, Phase.RUN_OUT)
+_APPROACHING = (Phase.SEEK, Phase.TURN, Phase.ENTRY)
 _RUN_OUT_M, _ROWS_GO_ON_M = 1.0, 2.0
 _MOST_ASTRAY_M = 0.7
 _LOOKS_FROM_M, _LOOKS_FROM_RAD = 12.0, math.radians(12)
@@ -49,8 +61,9 @@ class Mission:
         request: Drive | Reason = NO_ODOMETRY
         if sight.pose:
             self.where.advance(sight.pose)
-            if self._phase in (Phase.TURN, Phase.ENTRY):  # The model draws rows that it sees on into the headland.
-                sight = replace(sight, from_m=-self.where.reckoner.pose.x_m)
+            pose = self.where.reckoner.pose
+            if self._phase in _APPROACHING and math.cos(pose.yaw_rad) > 0:
+                sight = replace(sight, from_m=-pose.x_m)  # The model draws rows that it sees on into the headland.
             steps: dict[Phase, Callable[[Sight], Drive | Reason]] = {
                 Phase.SEEK: self._seek,
                 Phase.ROW: self._row,
@@ -79,7 +92,7 @@ class Mission:
         if self._engaged and isinstance(request, Drive):
             self.where.take(number, frame)
             self.where.reckoner.put_on(lane)
-            self._phase, self._halt = Phase.ROW, None
+            self._phase, self._halt = Phase.ENTRY if self.where.reckoner.pose.x_m < -_RUN_OUT_M else Phase.ROW, None
         return request
 
     def _row(self, sight: Sight) -> Drive | Reason:
@@ -96,7 +109,9 @@ class Mission:
         sequel, lane, ending = self._sequel, self._line.follow(sight, past_rows=True), self._line.ending
         if self._line.is_measured and (ending is None or ending.edge.x_m > sequel.lift_m + _ROWS_GO_ON_M):
             self._phase = Phase.ROW  # It was a gap.
-        elif self.where.reckoner.pose.x_m >= sequel.lift_m and isinstance(lane, Lane) and not self._is_astray():
+        elif self._is_astray():  # A driver has begun the turn early.
+            return self._lift(sight, replace(sequel, way=OFF_THE_PATH) if isinstance(sequel.way, Turn) else sequel)
+        elif self.where.reckoner.pose.x_m >= sequel.lift_m and isinstance(lane, Lane):
             return self._lift(sight, sequel)
         stop_m = math.inf if isinstance(sequel.way, Turn) else sequel.lift_m + 4 * ARRIVED_M
         return self._steer(sight, lane, min(self._turn_m_s, self._speed_before(stop_m)))

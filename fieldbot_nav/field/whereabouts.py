@@ -103,7 +103,7 @@ class Whereabouts:
             return None  # Furrows along the headland, or out of the field.
         is_vague = self.reckoner.aside_sd_m > self.passes.width_m / 2
         number = self.passes.current if is_vague else self.passes.number_at(road.y_m)
-        frame = place(0, self.passes.left_m(number), math.pi * is_back)
+        frame = place(road.x_m * is_back, self.passes.left_m(number), math.pi * is_back)
         if lane is None:
             (other := deepcopy(self.reckoner)).move_frame(frame)
             lane, road = other.line(), out_of(frame, other.pose)

@@ -118,6 +118,14 @@ def test_a_driver_is_shown_the_next_pass_and_engages_only_there(tmp_path, change
         assert causes(field.finish()) == ["row_end", "field_done"]
 
 
+def test_a_pass_counts_as_worked_if_the_driver_turns_off_during_the_run_out(tmp_path):
+    field = Field(tmp_path, {"field.turns": "driver"})
+    field.until(field.is_in(Phase.RUN_OUT))
+    field.runner.call_service("engage", False)
+    field.drive_by_hand([Arc(3, 0.25)])
+    assert (field.progress[-1].phase, field.progress[-1].pass_number) == (Phase.SEEK, 2)
+
+
 def test_it_resumes_after_a_stop_in_a_turn_and_after_a_night_in_a_row(tmp_path):
     field = Field(tmp_path, NIMBLE | {"field.name": "北 3", "pickup.map_folder": str(tmp_path)})
     field.until(lambda: field.world.truth.yaw_rad > 1.5)
