@@ -59,14 +59,16 @@ class Follower:
     def remaining_m(self) -> float:
         return (sum(len(path) for _, path in self._legs) - self._index) * _STEP_M
 
-    def drive(self, pose: Pose, stamp_s: float, settings: Settings) -> Drive:
+    def drive(self, pose: Pose, stamp_s: float, settings: Settings, slide: float = 0.0) -> Drive:
+        """`slide` is towards the frame's y, for each metre."""
         direction, path = self._legs[0]
         coming = path[self._index : self._index + _SEARCHED_STEPS]
         self._index += int(np.hypot(coming[:, X] - pose.x_m, coming[:, Y] - pose.y_m).argmin())
         error = within(place(*path[self._index, :CURVATURE].tolist()), pose)
         self.astray_m = abs(error.y_m) + abs(error.yaw_rad)
         soon = min(self._index + round(abs(pose.speed_m_s) * _STEERING_LAG_S / _STEP_M), len(path) - 1)
-        correction = _STIFFNESS_PER_M * (_STIFFNESS_PER_M * error.y_m + 2 * direction * error.yaw_rad)
+        straying = direction * error.yaw_rad + slide * math.cos(pose.yaw_rad)
+        correction = _STIFFNESS_PER_M * (_STIFFNESS_PER_M * error.y_m + 2 * straying)
         speed_m_s = turning_speed_m_s(settings)
         if len(self._legs) > 1:
             left_m = (len(path) - 1 - self._index) * _STEP_M

@@ -2,10 +2,10 @@
 
 import math
 from dataclasses import dataclass, replace
-from functools import cache
 
 import numpy as np
 import shapely
+from shapely.affinity import translate
 
 from fieldbot_core.causes import Cause, Reason
 from fieldbot_core.poses import Pose
@@ -24,6 +24,8 @@ _CROP_MARGIN_M = 0.5
 _CLEARANCE_M, _SIDE_MARGIN_M = 0.7, 1.0
 _SHORT_BY_M, _LONG_BY_M = 4.0, 1.5
 """Rows that end further from where the boundary has them end are a gap, or are furrows in the headland."""
+_OTHER_END_M = 2.0
+"""Later turns may have this much less room, and the order of the passes allows for that."""
 _SAME_SLANT = 0.1
 _ASIDE_M = np.array([-REACH_M, 0, REACH_M])
 
@@ -96,11 +98,11 @@ class Headland:
         if by_itself:
             allowed = self._within_boundary() if self._outline else self._within_settings(ending.edge, passes, count)
             planner = TurnPlanner(self._settings, lift_m, _beyond(ending.edge), allowed)
-            turn_to = cache(lambda number: planner.turn(entry(number)))
+            tighter = TurnPlanner(self._settings, lift_m, _beyond(ending.edge), translate(allowed, -_OTHER_END_M))
             inward = 1 if passes.current < count / 2 else -1
-            least = next((skip for skip in range(1, WIDEST_SKIP + 1) if turn_to(passes.current + inward * skip)), 0)
-            for number in passes.choices(count, max(least, 1)):
-                if turn := turn_to(number):
+            skips = (skip for skip in range(1, WIDEST_SKIP + 1) if tighter.turn(entry(passes.current + inward * skip)))
+            for number in passes.choices(count, next(skips, 1)):
+                if turn := planner.turn(entry(number)):
                     return Sequel(lift_m, number, turn.entry, turn)
         return Sequel(lift_m, remaining[0], entry(remaining[0]), NO_TURN if by_itself else ROW_END)
 

@@ -35,7 +35,7 @@ _APPROACHING = (Phase.SEEK, Phase.TURN, Phase.ENTRY)
 _RUN_OUT_M, _ROWS_GO_ON_M = 1.0, 2.0
 _MOST_ASTRAY_M = 0.7
 _LOOKS_FROM_M, _LOOKS_FROM_RAD = 12.0, math.radians(12)
-_TYRE_AND_PLANT_M = 0.2
+_TYRE_AND_PLANT_M, _ENTRY_AIM = 0.2, 1.15
 
 
 class Mission:
@@ -135,7 +135,7 @@ class Mission:
         """Along the path, until the road is known. The front wheels never reach the rows before that."""
         assert self._follower
         pose = self.where.reckoner.at(self._navigator.latest)
-        drive = self._follower.drive(pose, sight.stamp_s, self._navigator.settings)
+        drive = self._follower.drive(pose, sight.stamp_s, self._navigator.settings, self.where.reckoner.line().slip)
         if self._follower.astray_m > _MOST_ASTRAY_M:
             return self._hand_over(OFF_THE_PATH)
         if self._follower.remaining_m > _LOOKS_FROM_M or abs(pose.yaw_rad) > _LOOKS_FROM_RAD:
@@ -165,7 +165,9 @@ class Mission:
             return self._hand_over(lane if isinstance(lane, Reason) else OFF_THE_PATH)
         if isinstance(lane, Reason):
             return lane
-        return self._navigator.request(sight, replace(lane, ends=False), self._engaged, top_m_s)
+        # Aimed at a nearer point, the front wheels would swing across the line as they come to the rows.
+        ahead_m = _ENTRY_AIM * self._navigator.settings.vehicle.wheelbase_m * (self._phase is Phase.ENTRY)
+        return self._navigator.request(sight, replace(lane, ends=False), self._engaged, top_m_s, ahead_m)
 
     def _is_astray(self) -> bool:
         """As when a driver has steered it out of its road."""

@@ -1,5 +1,7 @@
 """The line to steer along on a pass, and where it ends. Rows overrule GNSS, and the boundary overrules furrows."""
 
+import math
+
 from fieldbot_core.causes import Cause, Reason
 from fieldbot_core.poses import Pose
 from fieldbot_core.values import Lane
@@ -10,9 +12,10 @@ from fieldbot_nav.lanes.fit import RoadFit
 from fieldbot_nav.lanes.navigator import LANE_LOST, Navigator, Sight
 
 ROAD_UNSURE = Reason(Cause.ROAD_UNSURE)
-_SAME_SHARE, _SAME_RAD = 0.3, 0.15
+_SAME_SHARE, _SAME_RAD = 0.3, 0.06
 _NEAREST_SHARE = 0.6
 _SURE_PICTURES, _LEAST_VIEW = 3, 0.5
+_CONTRARY_PICTURES, _FULL_VIEW = 10, 0.9
 _ROWS_GO_ON_M, _GOING_ON_CELLS = 0.5, 14
 _BENT_PER_M, _BEND_OVER_M = 0.003, 8.0
 _REVIEWED_EVERY_M = 0.4
@@ -33,7 +36,7 @@ class PassLine:
         self.is_measured = False
         self.ending: Ending | None = None
         self.headland = Headland(self._navigator.settings, None)
-        self._reviewed_m, self._recognised = float("inf"), 0
+        self._reviewed_m, self._recognised, self._contrary = math.inf, 0, 0
 
     def seek(self, sight: Sight) -> tuple[int, Pose, Lane] | Reason | None:
         """The pass under the machine, as it is driven about."""
@@ -55,7 +58,7 @@ class PassLine:
         if self._recognised < _SURE_PICTURES:
             return False
         reckoner.add_rows(fit, after_turn=True)
-        self._tracker.take_up(reckoner.line(), sight.stamp_s, sight.pose)
+        self._take_up(sight.stamp_s, sight.pose)
         return True
 
     def follow(self, sight: Sight, past_rows: bool = False) -> Lane | Reason:
@@ -64,15 +67,12 @@ class PassLine:
         if sight.is_remounted:
             reckoner.doubt()
         carries = bool(self.ending and self.ending.is_seen and reckoner.pose.x_m < self.ending.edge.x_m)
-        lane = self._tracker.update(sight.stamp_s, sight.fit, sight.pose, carries)
-        expected, self.is_measured = reckoner.line(), self._tracker.measured
-        if lane and self.is_measured:
-            is_askew = abs(lane.heading_rad - expected.heading_rad) > _SAME_RAD
-            if is_askew or abs(lane.offset_m - expected.offset_m) > _SAME_SHARE * self._spacing_m + reckoner.aside_sd_m:
-                self._tracker.forget()
-                lane, self.is_measured = None, False
-                if not (is_askew or past_rows):
-                    return ROAD_UNSURE
+        if not self._tracker.has_lane:
+            self._regain(sight)
+        lane = self._tracker.update(sight.stamp_s, sight.fit if self._tracker.has_lane else None, sight.pose, carries)
+        self.is_measured = self._tracker.measured
+        if self._contrary >= _CONTRARY_PICTURES and not past_rows:
+            return ROAD_UNSURE
         if lane and sight.fit and self.is_measured:
             self._add_rows(sight.fit, lane)
         if lane and self._is_bent and (self.is_measured or carries):
@@ -80,14 +80,40 @@ class PassLine:
         if self.is_measured:
             self._where.note_row()
         self._review(lane)
-        if carries and not self._is_bent:  # The last metres of a row would give the lane a chance bend.
-            lane = None
-        self.lane = lane or (reckoner.line() if carries or past_rows or self._where.is_surveyed() else None)
+        # The first and last metres of a row would give the lane a chance bend.
+        is_reckoned = bool(lane) and (carries or reckoner.pose.x_m < 0) and not self._is_bent
+        if is_reckoned or (lane is None and (carries or past_rows or self._where.is_surveyed())):
+            lane = reckoner.line()
+        self.lane = lane
         return self.lane or LANE_LOST
 
     @property
     def _is_bent(self) -> bool:
         return abs(self._bend_per_m) > _BENT_PER_M
+
+    def _regain(self, sight: Sight) -> None:
+        """Rows that come into view are the pass's if they lie on its line. Furrows at an angle are passed over."""
+        reckoner, fit = self._where.reckoner, sight.fit
+        if fit is None or sight.pose is None or fit.view_share < _LEAST_VIEW:
+            return
+        line = reckoner.line()
+        road = fit.road_at(line.y_at(fit.x_m), self._navigator.settings.lane.follow)
+        if abs(fit.line[1] - math.tan(line.heading_rad)) > _SAME_RAD + reckoner.heading_sd_rad or not fit.is_convincing(
+            road
+        ):
+            return
+        aside_m = abs(fit.line[0] + road * fit.spacing_m - line.y_at(fit.x_m))
+        if aside_m > _SAME_SHARE * self._spacing_m:
+            self._recognised, self._contrary = 0, self._contrary + (fit.view_share > _FULL_VIEW)
+            return
+        self._recognised, self._contrary = self._recognised + 1, 0
+        if self._recognised >= _SURE_PICTURES:
+            reckoner.put(reckoner.pose, max(reckoner.aside_sd_m, aside_m), reckoner.heading_sd_rad)
+            self._take_up(sight.stamp_s, sight.pose)
+
+    def _take_up(self, stamp_s: float, odometry: Pose) -> None:
+        self._tracker.take_up(self._where.reckoner.line(), stamp_s, odometry)
+        self._recognised = 0
 
     def _add_rows(self, fit: RoadFit, lane: Lane) -> None:
         reckoner, edge = self._where.reckoner, self._ends.edge()

@@ -19,7 +19,7 @@ from fieldbot_nav.field.passes import Passes
 from fieldbot_nav.field.reckoning import Reckoner
 from fieldbot_nav.field.survey import Survey
 
-_SURE_SHARE = 0.16
+_SURE_SHARE = 0.1
 """Of the row spacing: with a larger standard deviation, the surveyed line is not driven."""
 _PARALLEL_RAD = math.radians(20)
 _SAVED_EVERY_M = 20.0

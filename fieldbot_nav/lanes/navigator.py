@@ -87,10 +87,14 @@ class Navigator:
             sight.stamp_s, lane, self.tracker.measured, self.request(sight, lane, engaged) if lane else lost
         )
 
-    def request(self, sight: Sight, lane: Lane, engaged: bool, top_m_s: float = math.inf) -> Drive | Reason:
+    def request(
+        self, sight: Sight, lane: Lane, engaged: bool, top_m_s: float = math.inf, least_ahead_m: float = 0.0
+    ) -> Drive | Reason:
         if sight.pose is None:
             return NO_ODOMETRY
         present = moved(lane, sight.pose, self.latest) if self.latest.stamp_s > sight.pose.stamp_s else lane
         if not engaged and (askew := misalignment(present, self.settings.steering)):
             return askew
-        return steer(present, sight.stamp_s, self.settings, top_m_s, self.latest.speed_m_s)
+        # A driver who keeps the speed may go faster than is asked.
+        least_ahead_m = max(least_ahead_m, self.settings.steering.lookahead_s * self.latest.speed_m_s)
+        return steer(present, sight.stamp_s, self.settings, top_m_s, least_ahead_m)

@@ -26,12 +26,9 @@ def speed_before(remaining_m: float, settings: Settings) -> float:
 
 
 def steer(
-    lane: Lane, stamp_s: float, settings: Settings, top_m_s: float = math.inf, rolling_m_s: float = 0.0
+    lane: Lane, stamp_s: float, settings: Settings, top_m_s: float = math.inf, least_ahead_m: float = 0.0
 ) -> Drive | Reason:
-    """`lane` is as seen from the machine's newest pose, and `stamp_s` is the time of its picture.
-
-    A driver who keeps the speed may go faster than is asked, and it then aims further ahead.
-    """
+    """`lane` is as seen from the machine's newest pose, and `stamp_s` is the time of its picture."""
     steering, body = settings.steering, settings.vehicle.body
     speed = min(steering.speed_m_s, top_m_s)
     if lane.ends:
@@ -39,7 +36,7 @@ def steer(
         if remaining_m < ARRIVED_M:
             return ROW_END
         speed = min(speed, speed_before(remaining_m, settings))
-    ahead_m = max(steering.min_lookahead_m, steering.lookahead_s * max(speed, rolling_m_s))
+    ahead_m = max(steering.min_lookahead_m, steering.lookahead_s * speed, least_ahead_m)
     # On a bend, a point ahead of or behind the axle runs outside the axle's path.
     aside_m = lane.y_at(ahead_m) - steering.implement_y_m + lane.curvature_per_m * steering.implement_x_m**2 / 2
     aside_m += steering.nudge_m - lane.slip * (ahead_m - steering.implement_x_m)

@@ -68,6 +68,10 @@ class LaneTracker:
         self.at_row_end = False
         """When the lane was last seen, its end was in view."""
 
+    @property
+    def has_lane(self) -> bool:
+        return self._lane is not None
+
     def forget(self) -> None:
         self._lane, self.measured = None, False
 
