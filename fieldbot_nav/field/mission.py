@@ -1,4 +1,15 @@
-"""Works a field: follow the row, run out until the tool is clear, lift, turn, enter the right road, lower."""
+"""Works a field: follow the row, run out until the tool is clear, lift, turn, enter the right road, lower.
+
+SEEK     the driver engages on a pass                     -> ROW, or ENTRY from the headland
+ROW      the axle is about to leave the rows              -> RUN_OUT
+RUN_OUT  the tool is clear                                -> TURN, SEEK for a driver's turn, or DONE
+         the rows go on after all                         -> ROW
+TURN     the road is known                                -> ENTRY
+ENTRY    the axle is in the rows                          -> ROW
+any      it is off its path, or not sure of the road      -> SEEK
+
+Each pass has a frame whose x is zero where its rows begin.
+"""
 
 import math
 from collections.abc import Callable
@@ -20,10 +31,11 @@ from fieldbot_nav.lanes.steering import ARRIVED_M, speed_before
 
 OFF_THE_PATH = Reason(Cause.OFF_THE_PATH)
 _WORKING = (Phase.ENTRY, Phase.ROW, Phase.RUN_OUT)
+_APPROACHING = (Phase.SEEK, Phase.TURN, Phase.ENTRY)
 _RUN_OUT_M, _ROWS_GO_ON_M = 1.0, 2.0
 _MOST_ASTRAY_M = 0.7
 _LOOKS_FROM_M, _LOOKS_FROM_RAD = 12.0, math.radians(12)
-_TYRE_AND_PLANT_M = 0.2
+_TYRE_AND_PLANT_M, _ENTRY_AIM = 0.2, 1.15
 
 
 class Mission:
@@ -49,8 +61,9 @@ class Mission:
         request: Drive | Reason = NO_ODOMETRY
         if sight.pose:
             self.where.advance(sight.pose)
-            if self._phase in (Phase.TURN, Phase.ENTRY):  # The model draws rows that it sees on into the headland.
-                sight = replace(sight, from_m=-self.where.reckoner.pose.x_m)
+            pose = self.where.reckoner.pose
+            if self._phase in _APPROACHING and math.cos(pose.yaw_rad) > 0:
+                sight = replace(sight, from_m=-pose.x_m)  # The model draws rows that it sees on into the headland.
             steps: dict[Phase, Callable[[Sight], Drive | Reason]] = {
                 Phase.SEEK: self._seek,
                 Phase.ROW: self._row,
@@ -79,7 +92,7 @@ class Mission:
         if self._engaged and isinstance(request, Drive):
             self.where.take(number, frame)
             self.where.reckoner.put_on(lane)
-            self._phase, self._halt = Phase.ROW, None
+            self._phase, self._halt = Phase.ENTRY if self.where.reckoner.pose.x_m < -_RUN_OUT_M else Phase.ROW, None
         return request
 
     def _row(self, sight: Sight) -> Drive | Reason:
@@ -96,7 +109,9 @@ class Mission:
         sequel, lane, ending = self._sequel, self._line.follow(sight, past_rows=True), self._line.ending
         if self._line.is_measured and (ending is None or ending.edge.x_m > sequel.lift_m + _ROWS_GO_ON_M):
             self._phase = Phase.ROW  # It was a gap.
-        elif self.where.reckoner.pose.x_m >= sequel.lift_m and isinstance(lane, Lane) and not self._is_astray():
+        elif self._is_astray():  # A driver has begun the turn early.
+            return self._lift(sight, replace(sequel, way=OFF_THE_PATH) if isinstance(sequel.way, Turn) else sequel)
+        elif self.where.reckoner.pose.x_m >= sequel.lift_m and isinstance(lane, Lane):
             return self._lift(sight, sequel)
         stop_m = math.inf if isinstance(sequel.way, Turn) else sequel.lift_m + 4 * ARRIVED_M
         return self._steer(sight, lane, min(self._turn_m_s, self._speed_before(stop_m)))
@@ -120,7 +135,7 @@ class Mission:
         """Along the path, until the road is known. The front wheels never reach the rows before that."""
         assert self._follower
         pose = self.where.reckoner.at(self._navigator.latest)
-        drive = self._follower.drive(pose, sight.stamp_s, self._navigator.settings)
+        drive = self._follower.drive(pose, sight.stamp_s, self._navigator.settings, self.where.reckoner.line().slip)
         if self._follower.astray_m > _MOST_ASTRAY_M:
             return self._hand_over(OFF_THE_PATH)
         if self._follower.remaining_m > _LOOKS_FROM_M or abs(pose.yaw_rad) > _LOOKS_FROM_RAD:
@@ -150,7 +165,9 @@ class Mission:
             return self._hand_over(lane if isinstance(lane, Reason) else OFF_THE_PATH)
         if isinstance(lane, Reason):
             return lane
-        return self._navigator.request(sight, replace(lane, ends=False), self._engaged, top_m_s)
+        # Aimed at a nearer point, the front wheels would swing across the line as they come to the rows.
+        ahead_m = _ENTRY_AIM * self._navigator.settings.vehicle.wheelbase_m * (self._phase is Phase.ENTRY)
+        return self._navigator.request(sight, replace(lane, ends=False), self._engaged, top_m_s, ahead_m)
 
     def _is_astray(self) -> bool:
         """As when a driver has steered it out of its road."""
