@@ -10,7 +10,7 @@ import pytest
 from fieldbot_core.cab_settings import CabSettings
 from fieldbot_core.causes import Cause
 from fieldbot_core.errors import InputError
-from fieldbot_core.jobs import Job
+from fieldbot_core.jobs import Job, profile_jobs
 from fieldbot_core.poses import Pose
 from fieldbot_core.position import Anchor
 from fieldbot_core.progress import Phase
@@ -179,3 +179,17 @@ def test_navigation_holds_the_machine_while_the_chosen_fields_passes_cannot_be_r
     assert "torn.passes.json" in reason.details["error"]
     stage.open_field("south", 1)
     assert (stage.report(1)["field"], len(stage.add_mask(true_mask(Pose(1)), 1))) == ("south", 3)
+
+
+@pytest.mark.parametrize(
+    ("changes", "driver_brakes"),
+    [
+        ({}, False),
+        ({"steering.enabled": False}, True),
+        ({"base.driver": "agopengps", "base.address": "127.0.0.1:9"}, True),
+    ],
+)
+def test_the_page_is_told_where_only_the_driver_brakes(changes, driver_brakes):
+    chosen = settings(changes)
+    machine = Machine("film_recovery", profile_jobs("film_recovery", chosen), Surroundings(chosen))
+    assert machine.described()["driver_brakes"] is driver_brakes

@@ -4,11 +4,13 @@ import signal
 import socket
 import threading
 import time
+from dataclasses import asdict
 from urllib.parse import quote
 
 import pytest
 
 from fieldbot_core.causes import Cause
+from fieldbot_core.progress import Way
 from fieldbot_tools.bench.scene import view
 from fieldbot_tools.nodes.browser import (
     PHONE,
@@ -116,7 +118,7 @@ def test_a_person_stops_it_with_an_alarm_that_is_seen_and_heard(cab, open_page):
     page.locator("body.ringing[data-alarm=stop]").wait_for()
 
 
-def test_it_stops_when_the_page_that_engaged_is_lost_though_another_watches(cab, open_page):
+def test_it_stops_when_the_page_that_engaged_is_lost_or_hidden_though_another_watches(cab, open_page):
     page, other = open_page(cab, PHONE), open_page(cab, PHONE)
     engage(page, cab.bed)
     page.context.set_offline(True)
@@ -128,6 +130,9 @@ def test_it_stops_when_the_page_that_engaged_is_lost_though_another_watches(cab,
     page.context.set_offline(False)
     page.locator("#stale").wait_for(state="hidden")
     assert not cab.bed.status.state.may_move
+    engage(other, cab.bed)
+    other.evaluate("Object.defineProperty(document, 'hidden', {value: true})")
+    assert_stops(cab, Cause.CAB_LOST)
 
 
 def test_a_device_sees_nothing_until_it_is_paired_and_then_stays_paired(cab, open_page):
@@ -142,13 +147,24 @@ def test_a_device_sees_nothing_until_it_is_paired_and_then_stays_paired(cab, ope
     shows(page, "#state", "Standby")
 
 
-def test_a_cause_that_the_page_does_not_know_still_shows(cab, open_page):
-    page, news = open_page(cab, PHONE), {"state": "stopped", "cause": "hitch", "reason": "the <b>hitch</b> is up"}
-    status = ask(cab, "GET", "status")[1] | news | {"age_s": 0}
+def test_an_unknown_cause_the_assisted_mode_and_the_next_pass_show(cab, open_page):
+    """The answers are the machine's, with those things put in."""
+    way = asdict(Way(ahead_m=-3, left_m=4, heading_rad=3.1, across_m=-0.6))
+    news = {"state": "stopped", "cause": "hitch", "reason": "the <b>hitch</b> is up", "age_s": 0}
+    news["progress"] = {"phase": "seek", "pass_number": 2, "next_pass": way}
+    status, facts = ask(cab, "GET", "status")[1] | news, ask(cab, "GET", "machine")[1] | {"driver_brakes": True}
+    page = open_page(cab, PHONE)
     page.route("**/api/status*", lambda route: route.fulfill(json=status))
+    page.route("**/api/machine*", lambda route: route.fulfill(json=facts))
+    page.reload()
     shows(page, "#says", "Another cause (hitch)")
     shows(page, "#detail", news["reason"])
     shows(page, "#advice", "Look around the machine")
+    shows(page, "#assisted", "You keep speed and brakes")
+    shows(page, "#order", "Take the wheel and brake")
+    shows(page, "#pass", "Next: pass 2, 5.0 m away, on the left")
+    assert (page.inner_text("#off-line"), page.locator("#lamps .lit").count()) == ("◀ 60 cm", 3)
+    keep(page, "assisted")
 
 
 def test_a_field_named_like_a_script_is_started_shown_as_text_and_exported(cab, open_page):
