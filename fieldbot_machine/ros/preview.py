@@ -9,12 +9,12 @@ from fieldbot_core.values import Mask
 from fieldbot_machine.ros.outgoing import Fields, header
 from fieldbot_machine.values import Annotated
 
-_LONGER_SIDE_PX, _MAX_HZ, _QUALITY = 512, 5.0, 70
+_LONGER_SIDE_PX, MAX_HZ, _QUALITY = 512, 5.0, 70
 
 
 class Previews:
     def __init__(self) -> None:
-        self._pace = Pace(_MAX_HZ)
+        self._pace = Pace(MAX_HZ)
 
     def __call__(self, annotated: Annotated, _: Settings) -> Fields | None:
         picture, result = annotated.picture, annotated.result

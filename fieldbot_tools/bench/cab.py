@@ -10,14 +10,18 @@ import psutil
 from fieldbot_core.config import changed
 from fieldbot_core.poses import Pose
 from fieldbot_core.settings import Settings
+from fieldbot_core.values import Boxes, Mask, Picture, Pixels
 from fieldbot_machine.cab.topics import CAB
+from fieldbot_machine.ros.preview import MAX_HZ, Previews
+from fieldbot_machine.values import Annotated
+from fieldbot_perception.segmenter import Segmenter
 from fieldbot_sim.scenarios import simulated_settings
 from fieldbot_tools.bench.machine import SIZE
 from fieldbot_tools.bench.scene import view
 from fieldbot_tools.nodes.browser import TABLET, chromium, engage, free_port, is_listening, playing, wait_for
 from fieldbot_tools.nodes.testbed import Testbed, running
 
-_CAMERA_HZ, _ROUNDS, _SETTLING_S = 15, 3, 3.0
+_CAMERA_HZ, _ENCODINGS, _SETTLING_S = 15, 30, 3.0
 _NOTE_PRESSES = "addEventListener('pointerdown', (press) => pressedMs = performance.timeOrigin + press.timeStamp, true)"
 
 
@@ -34,35 +38,46 @@ def cab_figures(settings: Settings, presses: int, seconds: float) -> dict[str, A
             bed.pose = Pose(time.time(), speed_m_s=settings.steering.speed_m_s)
             page, address = browser.new_page(viewport=TABLET), f"http://127.0.0.1:{port}/"
             with playing(bed):
-                rounds = [
-                    [_load(bed, page, each, seconds / _ROUNDS) for each in ("about:blank", address)]
-                    for _ in range(_ROUNDS)
-                ]
+                closed, opened = (_load(bed, page, each, seconds) for each in ("about:blank", address))
                 page.evaluate(_NOTE_PRESSES)
                 stops_ms = [_stop_ms(bed, page) for _ in range(presses)]
             memory_mb = psutil.Process(bed.processes[CAB].pid).memory_full_info().pss / 1e6
-    (closed_cab, closed), (open_cab, opened) = np.mean(rounds, axis=0).round(3).tolist()
+            encoding = _encoding_cores(bed, settings)
     return {
         "stop_to_zero_ms": {"median": round(float(np.median(stops_ms))), "worst": round(max(stops_ms))},
-        "open_page_cores": round(opened - closed, 3),
-        "all_nodes_cores": {"closed": closed, "open": opened},
-        "cab_node_cores": {"closed": closed_cab, "open": open_cab},
-        "cab_node_memory_mb": round(memory_mb),
+        "open_page_cores": round(opened["cores"] + encoding, 3),
+        "encoding_cores": round(encoding, 3),
+        "cab_node": {"closed": closed, "open": opened, "memory_mb": round(memory_mb)},
     }
 
 
-def _load(bed: Testbed, page: Any, address: str, seconds: float) -> list[float]:
-    """The cores that the cab's node uses, and that all nodes use. The browser would be on the tablet."""
+def _load(bed: Testbed, page: Any, address: str, seconds: float) -> dict[str, float]:
+    """The browser is not counted: it would be on the tablet. On a busy computer it asks less often."""
     page.goto(address)
     time.sleep(_SETTLING_S)
-    start_s, before_s = time.monotonic(), _used_s(bed)
+    page.evaluate("performance.setResourceTimingBufferSize(1e6); performance.clearResourceTimings()")
+    cab = psutil.Process(bed.processes[CAB].pid)
+    start_s, before_s = time.monotonic(), _used_s(cab)
     time.sleep(seconds)
-    cores = {name: (used_s - before_s[name]) / (time.monotonic() - start_s) for name, used_s in _used_s(bed).items()}
-    return [cores[CAB], sum(cores.values())]
+    requests = page.evaluate("performance.getEntriesByType('resource').length")
+    used_s, elapsed_s = _used_s(cab) - before_s, time.monotonic() - start_s
+    return {"cores": round(used_s / elapsed_s, 3), "requests_hz": round(requests / elapsed_s, 1)}
 
 
-def _used_s(bed: Testbed) -> dict[str, float]:
-    return {name: sum(psutil.Process(process.pid).cpu_times()[:2]) for name, process in bed.processes.items()}
+def _used_s(process: psutil.Process) -> float:
+    return float(sum(process.cpu_times()[:2]))
+
+
+def _encoding_cores(bed: Testbed, settings: Settings) -> float:
+    """What the three models' nodes spend on the page's pictures. In their own times it would be lost in the noise."""
+    front, down = (bed.cameras[name][0] for name in ("front", "down"))
+    mask = Segmenter(settings.road).segment(Picture(0, front))
+    boxes = Boxes(0, np.array([[100.0, 100, 300, 400]] * 10), np.ones(10), np.zeros(10, int))
+    shown: list[tuple[Pixels, Mask | Boxes]] = [(front, mask), (front, boxes), (down, boxes)]
+    start_s = time.process_time()
+    for pixels, result in shown * _ENCODINGS:
+        bed.send("bench/preview", Previews()(Annotated(Picture(0, pixels), result, ["film"]), settings) or {})
+    return (time.process_time() - start_s) / _ENCODINGS * MAX_HZ
 
 
 def _stop_ms(bed: Testbed, page: Any) -> float:
