@@ -1,5 +1,8 @@
 """What changes a running tractor from outside: further cameras, other topic names, parameters and switches."""
 
+import subprocess
+import sys
+
 import cv2
 import numpy as np
 import pytest
@@ -127,3 +130,9 @@ def test_the_colour_picture_wins_over_a_grey_compressed_copy(start):
     for overlay in bed.next("road/overlay", 10):
         coloured = np.ptp(np.frombuffer(overlay.data, np.uint8).reshape(-1, 3), axis=1) > 0
         assert coloured.mean() > 0.98
+
+
+def test_ctrl_c_while_a_node_still_loads_ends_it_quietly():
+    script = "from fieldbot_machine import entry; entry.import_module = lambda _: entry.signal.raise_signal(2)"
+    ended = subprocess.run([sys.executable, "-c", f"{script}; entry.main('gate')"], capture_output=True, check=False)
+    assert (ended.returncode, ended.stderr) == (0, b"")
