@@ -14,6 +14,8 @@ from fieldbot_nav.lanes.navigator import LANE_LOST, Navigator, Sight
 ROAD_UNSURE = Reason(Cause.ROAD_UNSURE)
 _SAME_SHARE, _SAME_RAD = 0.3, 0.06
 _NEAREST_SHARE = 0.6
+_BLIND_SHARE = 0.065
+"""Of the row spacing: when RTK drops out in a gap, it stops and waits at this standard deviation."""
 _SURE_PICTURES, _LEAST_VIEW = 3, 0.5
 _CONTRARY_PICTURES, _FULL_VIEW = 10, 0.9
 _ROWS_GO_ON_M, _GOING_ON_CELLS = 0.5, 14
@@ -82,7 +84,8 @@ class PassLine:
         self._review(lane)
         # The first and last metres of a row would give the lane a chance bend.
         is_reckoned = bool(lane) and (carries or reckoner.pose.x_m < 0) and not self._is_bent
-        if is_reckoned or (lane is None and (carries or past_rows or self._where.is_surveyed())):
+        is_bridged = self._where.is_surveyed() and reckoner.aside_sd_m < _BLIND_SHARE * self._spacing_m
+        if is_reckoned or (lane is None and (carries or past_rows or is_bridged)):
             lane = reckoner.line()
         self.lane = lane
         return self.lane or LANE_LOST

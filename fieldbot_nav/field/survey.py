@@ -68,6 +68,11 @@ class Survey:
         direction = self._direction(self.line.yaw_rad)
         self.line, self._marked_x_m = out_of(replace(mark, yaw_rad=direction), place(-pose.x_m, -lag_m)), pose.x_m
 
+    def catch_up(self, pose: Pose, sd_m: float, odometry: Pose) -> None:
+        """RTK is back. If the rows were left only just now, odometry knows this pass's line better than the survey."""
+        if self._marks and sd_m < min(_RTK_M, self.doubt_m(pose.x_m) / 1.5):
+            self.add_row(pose, odometry)
+
     def lay_out(self, odometry: Pose, bearing_deg: float) -> None:
         """A line through the machine along a compass bearing, whichever way it faces."""
         if machine := self.in_map(odometry):

@@ -36,7 +36,7 @@ class Whereabouts:
         self.reckoner = Reckoner(settings, self._odometry)
         self.is_known = False
         """The reckoner's pose means something. Until then, the machine is taken to stand at its current pass."""
-        self._is_restored = self.passes.line is None
+        self._is_restored, self._has_rtk = self.passes.line is None, False
 
     def add_anchor(self, anchor: Anchor) -> None:
         if self._boundary and (self._survey.anchor is None or self._survey.anchor.origin != anchor.origin):
@@ -53,6 +53,9 @@ class Whereabouts:
         self.reckoner.advance(odometry)
         if not self._is_restored and self.passes.line and survey.in_map(odometry):
             self._restore(self.passes.line)
+        had_rtk, self._has_rtk = self._has_rtk, survey.in_map(odometry) is not None
+        if self._has_rtk and not had_rtk and self.is_known:
+            survey.catch_up(self.reckoner.pose, self.reckoner.aside_sd_m, odometry)
         if (located := survey.locate(odometry)) and survey.anchor:
             if not self.is_known:
                 self.reckoner.put(located, survey.anchor.accuracy_m, survey.anchor.heading_accuracy_rad)

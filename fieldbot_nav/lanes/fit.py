@@ -20,7 +20,7 @@ _WAVE_AND_MEAN = np.array([2 * np.cos(math.tau * _ACROSS), 2 * np.sin(math.tau *
 _MIN_CONTRAST = 0.2
 """Amplitude of the wave across a cell; a perfect mask gives 0.6."""
 _SURE_CONTRAST, _FAINT_CONTRAST = 0.47, 0.32
-_MANY_ROADS = 4
+_MANY_ROADS, _NEARLY_ALL = 4, 0.8
 _MIN_OWN_CELLS = 4
 _MAX_MISS = 0.15
 """How far, in spacings, a cell's centre may lie from the fit and still support it."""
@@ -75,10 +75,11 @@ class RoadFit:
         near = np.s_[: 2 * BANDS // 3]
         support, contrast = self.support[near, beside], self.contrast[near, beside]
         are_many = (self.support.sum(axis=0) >= BANDS // 4).sum() >= _MANY_ROADS
+        are_whole = support.sum() >= _NEARLY_ALL * np.isfinite(contrast).sum()
         return bool(
             self.support[:, own].sum() >= _MIN_OWN_CELLS
             and support.sum() >= max(np.isfinite(contrast).sum() / 2, 1)
-            and contrast[support].mean() >= (_FAINT_CONTRAST if are_many else _SURE_CONTRAST)
+            and contrast[support].mean() >= (_FAINT_CONTRAST if are_many and are_whole else _SURE_CONTRAST)
         )
 
     def road_at(self, y_m: float, follow: str) -> float:
