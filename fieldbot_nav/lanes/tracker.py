@@ -23,6 +23,8 @@ _DRIFT_PER_S_WITHOUT_ODOMETRY = np.array([0.12, 0.06, 0.004, 0.0])
 _DISTRUST, _ROLLING_M = np.array([1.5, 4.5, 12.0]), 0.008
 """A fit cannot see the camera's rolling in its y. Its errors in slope and curvature last for metres of driving."""
 _BIAS_SHARE, _LARGEST_BIAS = 0.8, 0.009
+_ASIDE_M = 0.012
+"""All masks of a field may lie this far aside, which no number of them shows."""
 _MAX_JUMP = 0.3
 """A fit further from the tracked lane than this many spacings might be of the next lane."""
 _SURELY_BENT = 3
@@ -154,7 +156,11 @@ def _unbiased(lane: Lane, x_m: float) -> Lane:
     """
     bias = _BIAS_SHARE * lane.slip * math.exp(-((lane.slip / _LARGEST_BIAS) ** 2))
     return replace(
-        lane, offset_m=lane.offset_m + bias * x_m, heading_rad=lane.heading_rad - bias, slip=lane.slip - bias
+        lane,
+        offset_m=lane.offset_m + bias * x_m,
+        heading_rad=lane.heading_rad - bias,
+        covariance=lane.covariance + np.diag([_ASIDE_M**2, 0, 0, 0]),
+        slip=lane.slip - bias,
     )
 
 
