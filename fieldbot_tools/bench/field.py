@@ -33,6 +33,7 @@ def _scores(runs: list[dict[str, Any]]) -> dict[str, Any]:
         "worst run": round(max(own_cm), 1),
         "runs over 3 cm": sum(error >= 3 for error in own_cm),
         **{key: sum(run[key] for run in runs) for key in ("lane_changes", "plants_run_over", "needless_stops")},
+        "slowdowns": sum(len(run["slowdowns"]) for run in runs),
         "within 2 sd": round(
             float(np.mean([run["offset_within_2_sd_share"] for run in runs if run["distance_m"]] or np.nan)), 3
         ),

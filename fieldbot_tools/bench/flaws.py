@@ -8,6 +8,7 @@ from fieldbot_core.flaw_settings import FlawSettings
 from fieldbot_core.settings import Settings
 from fieldbot_tools.tuning import drive
 
+START = {"sim.length_m": 16, "sim.seed": 1, "sim.film_per_m2": 2, "steering.speed_m_s": 2}
 _ON_LINE_M, _ON_MAP_M, _STOP_WITHIN_M = 0.03, 0.015, 3.0
 _SETS_IN_M = 5.0
 
@@ -28,7 +29,7 @@ def _flaws(camera: str) -> Iterator[dict[str, Any]]:
 
 
 def flaw_scores(client: Any, settings: Settings, cameras: list[str]) -> Iterator[dict[str, Any]]:
-    """Each flaw in another field."""
+    """Each flaw in another field. A stop counts from where the flaw sets in to where the machine stands."""
     cases = [(camera, flaw) for camera in cameras for flaw in _flaws(camera)]
     tasks = [client.submit(_drive, settings, camera, flaw, index) for index, (camera, flaw) in enumerate(cases)]
     for (camera, flaw), task in zip(cases, tasks, strict=True):
@@ -41,8 +42,8 @@ def _drive(settings: Settings, camera: str, flaw: dict[str, Any], index: int) ->
     summary = drive(changed(changed(settings, "sim", **sim), "people", enabled=False))
     plants = summary["plants_run_over"]
     if stop := next(iter(summary["stops"]), None):
-        after_m = round(max(stop["distance_m"] - flaw.get("from_m", 0), 0), 1)
-        is_good = after_m <= _STOP_WITHIN_M and "shadow_share" not in flaw
+        after_m = round(summary["distance_m"] - flaw.get("from_m", 0), 1)
+        is_good = 0 <= after_m <= _STOP_WITHIN_M and "shadow_share" not in flaw
         return {"result": f"{stop['cause']} after {after_m} m", "plants": plants, "good": is_good and not plants}
     if camera == "down":
         error_m, limit_m = summary["true_film"]["median_error_m"], _ON_MAP_M

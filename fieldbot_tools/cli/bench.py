@@ -193,6 +193,22 @@ def people(
 
 
 @app.command()
+def flaws(
+    camera: Annotated[Literal["front", "down"] | None, typer.Option(help="Default: both.")] = None,
+    workers: Workers = 2,
+    config: Config = None,
+    assignments: Assignments = None,
+) -> None:
+    """Whether a dirty or badly set camera is corrected or stops the machine, in the simulator at 2 m/s."""
+    from fieldbot_tools.bench.flaws import START, flaw_scores
+    from fieldbot_tools.cluster import dask_client
+
+    settings = load_settings(config, START | parse_assignments(assignments or []))
+    with dask_client(None, workers) as client:
+        print_table(list(flaw_scores(client, settings, [camera] if camera else ["front", "down"])))
+
+
+@app.command()
 def picking(config: Config = None, assignments: Assignments = None) -> None:
     """The share that each tool picks against speed and density, from exact boxes."""
     from fieldbot_tools.bench.picking import picking_curves
