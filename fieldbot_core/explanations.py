@@ -50,7 +50,7 @@ _SENTENCES = {
     Cause.CAMERA_DIRTY: "the {source} camera is blind at the {part} of its picture; clean its lens",
     Cause.CAMERA_GLARE: "glare blinds the {source} camera; shade its lens",
     Cause.CAMERA_DUST: "the {source} camera's picture is pale; wait for the dust to settle, or clean its lens",
-    Cause.CAMERA_SUSPECT: "a camera seems to be mirrored or badly aimed; the machine drives slowly until it is sure",
+    Cause.CAMERA_SUSPECT: "a camera seems to be dirty or badly set; the machine drives slowly until it is sure",
     Cause.CAMERA_MIRRORED: "the {source} camera's picture turns against the odometry; is it mirrored?",
     Cause.CAMERA_MOVED: "the {source} camera's {axis} is {degrees}° off its setting; has it been knocked?",
     Cause.GROUND_MOTION: "the ground in the {source} camera's picture does not move as odometry says; "

@@ -134,5 +134,5 @@ class ViewStage(Stage):
         self._faults[name] = blame.beyond_correction(name, check.mount, slip, maps, settings) or check.blindness
         correction = blame.correction(check.mount, check.camera, slip, maps, settings)
         self._views[name] = View(stamp_s, name, check.is_clear and not self._faults[name], correction, slip or Slip())
-        is_suspect = any(blame.is_suspect(each.mount, settings) for each in self._checks.values())
+        is_suspect = any(not each.is_clear or blame.is_suspect(each.mount, settings) for each in self._checks.values())
         self._speed_m_s = self._settings.zones.slow_speed_m_s if is_suspect else TOP_SPEED_M_S

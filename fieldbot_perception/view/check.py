@@ -14,7 +14,7 @@ from fieldbot_perception.view.flow import Flow, Step
 from fieldbot_perception.view.mount_filter import DELAY, MountFilter
 
 _STEP_M, _STEP_S, _LONGEST_STEP_S = 0.15, 0.19, 0.6
-_RANGE_M = 10.0
+_ROLLING_M, _RANGE_M = 0.05, 10.0
 _FAILURES, _LEAST_SHARE = 3, 0.12
 _GLARE = 235
 
@@ -45,7 +45,7 @@ class ViewCheck:
         self._earlier: tuple[float, Pixels] | None = None
         self._demands, self._failures = demands, _FAILURES
         """In how many pairs, on end, the picture as a whole has failed."""
-        self.has_looked = self.is_clear = False
+        self.has_looked = self.is_clear = self._moved_wrongly = False
         self.blindness: Reason | None = None
 
     def is_due(self, captured_s: float) -> bool:
@@ -83,6 +83,11 @@ class ViewCheck:
         changes = self._flow.changes(earlier, later)
         self._spots.update(follows | changes)
         fault = self._whole_fault(follows, changes, later)
+        if step.length_m >= _ROLLING_M:
+            is_proven = fault is Cause.GROUND_MOTION and self._failures + 1 >= _FAILURES
+            self._moved_wrongly = is_proven or (self._moved_wrongly and bool(fault))
+        elif self._moved_wrongly:  # A standstill proves nothing.
+            fault = fault or Cause.GROUND_MOTION
         self._failures = (self._failures + 1) * bool(fault)
         self.has_looked, self.is_clear = True, not fault and not self._spots.among(self._needed, 2).any()
         self.blindness = Reason(fault, self._name) if fault and self._failures >= _FAILURES else None

@@ -208,3 +208,15 @@ def test_the_machines_tilt_tells_a_slightly_turned_camera_from_sliding(roll_deg,
     tilted = partial(replace, roll_rad=math.radians(roll_deg))
     views = watch(["front"], odometry=tilted, **{"front.mount.yaw_deg": 1.5})[2]
     assert views["front"].correction.yaw_deg == pytest.approx(yaw_deg, abs=0.4)
+
+
+def test_a_camera_that_is_upside_down_stays_refused_at_a_standstill():
+    camera, pictures = drawn("down", "seedlings")
+    stage = ViewStage([JOBS["down"]], Surroundings(SAMPLE))
+    stage.add_lens("down", camera.lens, 0)
+    for step in range(45):
+        pose = replace(path()[5 * min(step, 30)], stamp_s=10 + step / 10)
+        stage.add_pose(pose if step < 30 else replace(pose, speed_m_s=0, yaw_rate_rad_s=0), 0)
+        picture = partial(Picture, pose.stamp_s, cv2.flip(pictures[min(step, 30)], -1))
+        *_, request = None, *stage.add_picture("down", Capture(pose.stamp_s, "", picture), 0)
+    assert request.cause is Cause.GROUND_MOTION
