@@ -33,7 +33,7 @@ class FaultBench:
         self.with_person = view("front", settings, person_m=settings.vehicle.body.front_m + 2)[0]
         self._zero: tuple[float, float] | None = None
         """When the first zero command since the last move was stamped, and when it was heard."""
-        bed.listen("cmd_vel", callback=self._on_command)
+        bed.listen("cmd_vel", callback=self._on_command, qos=500)  # A killed node can stall this process for seconds.
         bed.listen("pick/valves")
         self.mend()
 

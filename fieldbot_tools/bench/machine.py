@@ -22,19 +22,25 @@ from fieldbot_tools.bench.scene import view
 from fieldbot_tools.nodes.testbed import Testbed, running
 
 SIZE = (1280, 720)
+_STEP_M, _STEPS = 1 / 30, 90
 _RATES = {"road": "road/offset", "film": "film/boxes", "people": "people/boxes"}
 
 
 def machine_load(settings: Settings, minutes: float, parts: int, camera_hz: float) -> Iterator[dict[str, Any]]:
-    """A row for each part of the run. The pictures stand still and odometry moves, so new scraps keep being mapped."""
+    """A row for each part of the run. The same few metres of ground pass again and again."""
     with tempfile.TemporaryDirectory() as folder:
         settings = changed(simulated_settings(settings), "pickup", map_folder=folder)
         cameras = {name: view(name, settings, SIZE) for name in ("front", "down")}
         litter = film_picture(np.random.default_rng(1), Materials())[0].repeat(2, 0).repeat(2, 1)[: SIZE[1]]
         cameras["down"][0][:, : litter.shape[1]] = litter
+        ahead = [view("front", settings, SIZE, x_m=step * _STEP_M)[0] for step in range(_STEPS)]
+        ground, lens = np.vstack([cameras["down"][0]] * 2), cameras["down"][1]
+        rows_per_m = lens.fy / (settings.down.mount.height_m if settings.down.mount else 1)
         started_s = time.monotonic()
         with running("film_recovery", settings, camera_hz) as bed:
             bed.cameras |= cameras
+            bed.scenery["front"] = lambda x_m: ahead[round(x_m / _STEP_M) % _STEPS]
+            bed.scenery["down"] = lambda x_m: ground[round(-x_m * rows_per_m) % SIZE[1] :][: SIZE[1]]
             meter = _Meter(bed)
             bed.set_off()
             start_up_s = bed.until(lambda: meter.first_move_s or 0) - started_s

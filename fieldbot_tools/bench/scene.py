@@ -16,12 +16,12 @@ from fieldbot_sim.scenarios import field_of, simulated_camera
 
 
 def view(
-    name: str, settings: Settings, size: tuple[int, int] | None = None, person_m: float | None = None
+    name: str, settings: Settings, size: tuple[int, int] | None = None, person_m: float | None = None, x_m: float = 0.0
 ) -> tuple[Pixels, Lens]:
     """`settings` come from `simulated_settings`. With a `size`, the picture is scaled to it."""
     settings = changed(settings, "sim", scenario="seedlings", length_m=person_m or 1)
     camera, (layout, look) = simulated_camera(name, settings.camera(name)), field_of(settings)
-    pose, upright = Pose(0, 0, 2 * layout.spacing_m), None
+    pose, upright = Pose(0, x_m, 2 * layout.spacing_m), None
     if person_m:
         person = Bystander(settings, pose.y_m)
         upright = person_m, lambda picture: person.draw(picture, camera, pose)

@@ -60,6 +60,8 @@ class Testbed:
         self.heard: dict[str, deque[Any]] = defaultdict(lambda: deque(maxlen=_KEPT))
         self.cameras: dict[str, tuple[Pixels, Lens | None]] = {}
         """By name: the pixels and the lens that it sends."""
+        self.scenery: dict[str, Callable[[float], Pixels]] = {}
+        """By camera: what it shows at each x of the odometry, in place of those pixels."""
         self.pose: Pose | None = Pose(0)
         self.noisy = True
         """A pixel flickers, as on any live sensor."""
@@ -155,12 +157,15 @@ class Testbed:
 
     def _send_pictures(self) -> None:
         for name, (pixels, lens) in self.cameras.items():
-            pixels[0, 0, :1] += self.noisy
             header = outgoing.header(self.picture_stamp(now_s := time.time()), f"{name}_optical")
             self._send_odometry(now_s)  # After this process has stalled, a picture must not overtake its odometry.
+            shown = pixels
+            if self.pose and name in self.scenery:
+                shown = self.scenery[name](self.pose.after(now_s - self.pose.stamp_s).x_m)
+            shown[0, 0, :1] += self.noisy
             if lens:
                 self.send(f"{name}/camera_info", outgoing.camera_info(header, lens))
-            self.send(f"{name}/image_raw", outgoing.image(header, pixels))
+            self.send(f"{name}/image_raw", outgoing.image(header, shown))
 
     def _send_odometry(self, until_s: float) -> None:
         """Like a driver with a buffer, it makes up for what it could not send."""
