@@ -138,8 +138,8 @@ def test_the_down_camera_alone_gives_a_film_map(fieldbot, simulated, tmp_path):
     options = as_options(DOWN_MOUNT | {"down.hfov_deg": 68, "replay.speed_m_s": 1.5, "view.enabled": False})
     fieldbot("replay", tmp_path / "down", "--profile", "film_recovery", "--out", tmp_path / "out", *options)
     film = summary(tmp_path / "out")["film"]
-    assert (film["pictures"], film["boxes"] > film["scraps"] > 3) == (10, True)
-    assert film["area_m2"] == pytest.approx((2.7 * 1.5 + 1.01) * 1.35, rel=0.02)  # It skips the last two pictures.
+    assert (film["pictures"], film["boxes"] > film["scraps"] > 3) == (15, True)
+    assert film["area_m2"] == pytest.approx((2.8 * 1.5 + 1.01) * 1.35, rel=0.02)  # It skips the last picture.
     assert not (tmp_path / "out/lane.csv").exists()
 
 
