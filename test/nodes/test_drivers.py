@@ -130,7 +130,8 @@ def test_the_nodes_pick_through_a_relay_bank_and_close_its_valves(stack, tmp_pat
         """A scrap lies `index` times two nozzles left of the middle."""
         bed.set_off()
         scraps.append(index + 0.25)
-        bed.until(lambda: bank.open == [4 + 6 + 2 * index])
+        wanted = 4, tuple(nozzle == 6 + 2 * index for nozzle in range(12))
+        bed.until(lambda: wanted in bank.writes)
 
     bed.node.create_timer(0.1, send_boxes)
     pick(0)

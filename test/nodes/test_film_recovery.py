@@ -23,7 +23,8 @@ PICKING_ONLY = DOWN_MOUNT | {"steering.enabled": False, "people.enabled": False}
 
 @needs_data
 def test_real_photos_come_out_as_boxes_and_world_positions(start):
-    machine = start("film_recovery", PICKING_ONLY)
+    """At one input size, so that every look gives the box that the map averages."""
+    machine = start("film_recovery", PICKING_ONLY | {"film.input_px": 416})
     machine.listen("film/boxes")
     machine.listen("film/map")
     samples = [

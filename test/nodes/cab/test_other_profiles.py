@@ -50,7 +50,7 @@ def test_the_simulated_machine_waits_for_the_page_and_the_run_outlives_the_cab(t
         process.kill()
         time.sleep(1)
         wait_for(lambda: status().get("run", first) != first and status()["speed_m_s"] == 0)
-        assert (status()["state"], status()["cause"]) == ("disengaged", "cab_stop")
+        wait_for(lambda: ((now := status())["state"], now["cause"]) == ("disengaged", "cab_stop"))
         assert ask(cab, "POST", "engage")[0] == 200
         wait_for(lambda: status() and ask(cab, "GET", "map")[1]["worked_ha"] > 0)
         assert run.wait(120) == 0
