@@ -14,7 +14,7 @@ endif
 
 demo: .venv/demo-ready
 	$(BIN)/fieldbot run sim --set steering.speed_m_s=1.5 --set sim.length_m=20 \
-		--set field.turns=auto --set field.passes=2 --out runs/demo --overwrite
+		--set field.turns=auto --set field.passes=2 --set sim.seed=3 --out runs/demo --overwrite
 
 test: .venv/test-ready
 	$(BIN)/ruff check .
