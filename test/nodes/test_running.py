@@ -38,9 +38,15 @@ def driving(start, changes=None):
 def call(bed, kind, service, **request):
     client = bed.node.create_client(kind, service)
     bed.until(client.service_is_ready)
-    answer = client.call_async(kind.Request(**request))
-    bed.until(answer.done)
-    return answer.result()
+    answers = []
+
+    def answered():
+        """A node drops its answer to a client that it has not discovered yet, so the request is sent again."""
+        answers.append(client.call_async(kind.Request(**request)))
+        bed.wait(0.3)
+        return next((each.result() for each in answers if each.done()), None)
+
+    return bed.until(answered)
 
 
 def set_parameter(bed, node, name, value):
