@@ -131,8 +131,16 @@ def test_the_nodes_pick_through_a_relay_bank_and_close_its_valves(stack, tmp_pat
         bed.set_off()
         scraps.append(index + 0.25)
         wanted = 4, tuple(nozzle == 6 + 2 * index for nozzle in range(12))
-        bed.until(lambda: wanted in bank.writes)
+        bed.until(lambda: wanted in bank.writes and len(bed.heard["pick/target"]) > index)
+        # A stop before the air has met the scrap would undo the pick, and its valve would open again with the next.
+        bed.until(lambda: newest_s("pickup/valves") > newest_s("pick/target"))
 
+    def newest_s(topic):
+        return max((incoming.seconds(each.header.stamp) for each in bed.heard[topic]), default=0)
+
+    bed.listen("pick/target")
+    bed.listen("pickup/valves")
+    bed.until(lambda: bed.node.count_publishers("pick/target") and bed.node.count_publishers("pickup/valves"))
     bed.node.create_timer(0.1, send_boxes)
     pick(0)
     bank.switch_off()
