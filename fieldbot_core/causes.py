@@ -28,6 +28,7 @@ class Cause(str, Enum):
     OFF_THE_PATH = "off_the_path"
     FIELD_DONE = "field_done"
     DENSE_FILM = "dense_film"
+    BUSY = "busy"
 
     BOUNDARY = "boundary"
     OUTSIDE_FIELD = "outside_field"

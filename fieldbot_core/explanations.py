@@ -24,6 +24,7 @@ _SENTENCES = {
     Cause.NO_TURN: "no turn fits the headland; drive to the next pass and engage",
     Cause.OFF_THE_PATH: "the machine is off its path; drive to the pass and engage",
     Cause.FIELD_DONE: "the last pass is done",
+    Cause.BUSY: "the computer cannot keep up; close other programs",
     Cause.DENSE_FILM: "the tool needs more time for the film ahead",
     Cause.BOUNDARY: "the field's boundary is in the way",
     Cause.OUTSIDE_FIELD: "the machine is outside field.boundary; drive it into the field",

@@ -145,6 +145,12 @@ class FrameSettings(Section):
     odom: str = Field(default="odom", description="The frame of the odometry.")
 
 
+class NodeSettings(Section):
+    share_process: bool = Field(
+        default=True, description="All but the gate, the drivers and the cab share a process. False: each has its own."
+    )
+
+
 class ReplaySettings(Section):
     odom_topic: Topic | None = Field(default=None, description="Unset: `odom`, or the bag's only Odometry topic.")
     fps: float = Field(default=10.0, gt=0, description="The frame rate of a folder of pictures.")
@@ -162,6 +168,7 @@ class Settings(Section):
         default={}, description="Another name for a topic or for the service `engage`, such as `topics.odom`."
     )
     frames: FrameSettings = FrameSettings()
+    nodes: NodeSettings = NodeSettings()
     road: ModelSettings = ModelSettings()
     lane: LaneSettings = LaneSettings()
     steering: SteeringSettings = SteeringSettings()

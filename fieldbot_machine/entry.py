@@ -9,7 +9,7 @@ from importlib import import_module
 from fieldbot_core.signals import END_SIGNALS
 
 _AT_A_DESK = dict.fromkeys(("simulator", "player"), "fieldbot_tools.nodes.rehearsal")
-_NO_STAGES = _AT_A_DESK | {"cab": "fieldbot_machine.cab.main"}
+_MODULES = _AT_A_DESK | {"cab": "fieldbot_machine.cab.main", "stages": "fieldbot_machine.ros.together"}
 
 
 def main(executable: str) -> None:
@@ -19,7 +19,7 @@ def main(executable: str) -> None:
     os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
     # What is imported stays for good. Searching it for garbage would slow the start, and later stall the node.
     gc.disable()
-    module = import_module(_NO_STAGES.get(executable, "fieldbot_machine.ros.host"))
+    module = import_module(_MODULES.get(executable, "fieldbot_machine.ros.host"))
     gc.freeze()
     gc.enable()
     module.main(executable)

@@ -9,6 +9,7 @@ from fieldbot_core.causes import Reason
 from fieldbot_core.errors import InputError
 from fieldbot_core.settings import Settings
 from fieldbot_core.values import Floats
+from fieldbot_machine.strain import Strain
 from fieldbot_perception.backends.choice import Opener, open_backend
 
 Outputs = Iterable[object]
@@ -33,6 +34,8 @@ class Stage:
 
     warning: str | None = None
     """For `/diagnostics`."""
+    strain = Strain.NONE
+    """On a machine, the runner says here what to give up so that the computer keeps up."""
 
     def start(self) -> Outputs:
         return ()
@@ -96,6 +99,8 @@ class Wiring:
     services: Sequence[Input] = ()
     beside: str | None = None
     """A light stage may run in the node of the one with this name. It then has no timers or services."""
+    alone: bool = False
+    """It has a process to itself, so that it can stop the machine whatever becomes of the others."""
 
     def routed(self, values: Outputs) -> Iterator[tuple[Topic, Any]]:
         return ((topic, value) for value in values for topic in self.outputs if isinstance(value, topic.carries))

@@ -50,7 +50,7 @@ def _nodes(context: Any, profile: str, names: list[str]) -> list[Any]:
         Node(
             package="fieldbot",
             executable=process["executable"],
-            name=name,
+            name=None if process["hosts"] else name,
             parameters=[clock | _typed(process["parameters"])],
             remappings=remappings,
             **(_AGAIN if process["optional"] else {"on_exit": Shutdown()}),

@@ -19,6 +19,8 @@ from fieldbot_machine.profiles import check_topic_names, profile_graph
 from fieldbot_machine.ros.dds import profile_environment
 from fieldbot_machine.sharing import by_node
 
+STAGES = "stages"
+
 
 @dataclass(frozen=True)
 class Process:
@@ -26,11 +28,14 @@ class Process:
     parameters: Tree
     optional: bool = False
     """When it ends, it is started again and the others go on."""
+    hosts: tuple[str, ...] = ()
+    """The nodes that share it. It then keeps its own name, since a remapping would rename them all."""
 
 
 @dataclass(frozen=True)
 class Plan:
     nodes: dict[str, Process]
+    """By the name of each process's node."""
     namespace: str
     environment: dict[str, str]
     remappings: list[tuple[str, str]] = field(default_factory=list)
@@ -48,15 +53,18 @@ def cab_process(profile: str, settings: Settings, jobs: Sequence[Job]) -> dict[s
 
 
 def processes(profile: str, settings: Settings, jobs: Sequence[Job]) -> dict[str, Process]:
-    """One for each node."""
     check_topic_names(settings)
     for camera in cameras_of(jobs):
         Rig(camera, settings.camera(camera))  # A bad calibration file is refused before anything starts.
     parameters = _parameters(profile, settings, jobs)
     executables = {job.node: Job.usual(job.kind).node for job in jobs}
-    return {
+    graph = by_node(profile_graph(profile, settings, jobs))
+    hosted = tuple(wiring.name for wiring in graph if settings.nodes.share_process and not wiring.alone)
+    together = {STAGES: Process(STAGES, parameters | {STAGES: list(hosted)}, hosts=hosted)} if hosted else {}
+    return together | {
         wiring.name: Process(executables.get(wiring.name, wiring.name), parameters | {"stage": wiring.name})
-        for wiring in by_node(profile_graph(profile, settings, jobs))
+        for wiring in graph
+        if wiring.name not in hosted
     }
 
 

@@ -130,6 +130,7 @@ def _gate(jobs: Sequence[Job], settings: Settings) -> Wiring:
         *(Input(topics.boxes(job), GateStage.add_boxes, job) for job in people),
         Input(topics.ODOM, GateStage.add_pose),
         Input(topics.ANCHOR, GateStage.add_anchor),
+        Input(topics.BUSY, GateStage.add_busy),
         Input(topics.ESTOP, GateStage.add_estop),
         Input(topics.OVERRIDE, GateStage.add_override),
         Input(topics.ADJUSTMENT, GateStage.adjust),
@@ -149,11 +150,11 @@ def _gate(jobs: Sequence[Job], settings: Settings) -> Wiring:
     outputs += [*to_drivers(jobs, settings), topics.ENGAGED, topics.STATE, topics.STATUS]
     timers = [Timer(min(WATCH_S, 1 / settings.gate.rate_hz), GateStage.tick, steady=True)]
     services = [Input(topics.ENGAGE, GateStage.engage), Input(cab.ENGAGE, GateStage.engage_from_cab)]
-    return Wiring(GATE, partial(GateStage, jobs), inputs, outputs, timers, services)
+    return Wiring(GATE, partial(GateStage, jobs), inputs, outputs, timers, services, alone=True)
 
 
 def _model(job: Job, settings: Settings) -> Wiring:
-    outputs = [topics.fault(job), topics.picture_size(job), topics.overlay(job), cab.preview(job)]
+    outputs = [topics.fault(job), topics.picture_size(job), topics.overlay(job), cab.preview(job), topics.BUSY]
     if job.kind == "road":
         return Wiring(job.node, partial(SegmenterStage, job), _pictures(job.camera, settings), [*outputs, topics.MASK])
     outputs += [topics.boxes(job), topics.detections(job), topics.classes(job)]

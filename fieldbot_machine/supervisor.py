@@ -34,7 +34,8 @@ def start_node(plan: Plan, name: str, folder: Path) -> subprocess.Popen[bytes]:
     # With every text quoted, ROS cannot take one for a number or a truth value.
     tree = {"/**": {"ros__parameters": plan.nodes[name].parameters}}
     file.write_text(yaml.dump(tree, Dumper=_Quoting, allow_unicode=True), encoding="utf-8")
-    remappings = [("__node", name), ("__ns", f"/{plan.namespace.strip('/')}"), *plan.remappings]
+    naming = [] if plan.nodes[name].hosts else [("__node", name)]
+    remappings = [*naming, ("__ns", f"/{plan.namespace.strip('/')}"), *plan.remappings]
     rules = [word for old, new in remappings for word in ("-r", f"{old}:={new}")]
     command = [
         sys.executable,

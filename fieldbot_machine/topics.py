@@ -9,7 +9,7 @@ from fieldbot_core.progress import Progress
 from fieldbot_core.values import Adjustment, Boxes, Drive, Fix, Mask, PickTarget, Trajectory, Valves
 from fieldbot_core.view import View
 from fieldbot_machine.graph import Topic
-from fieldbot_machine.values import Annotated, Capture, Classes, Event, NearbyScraps, PictureSize
+from fieldbot_machine.values import Annotated, Busy, Capture, Classes, Event, NearbyScraps, PictureSize
 from fieldbot_nav.lanes.navigator import Guidance
 from fieldbot_nav.pickup.looks import Look
 from fieldbot_nav.safety.gate import Status
@@ -26,6 +26,7 @@ CMD_VEL, ACKERMANN = Topic("cmd_vel", Drive), Topic("ackermann_cmd", Drive)
 ENGAGE, ENGAGED, ESTOP, OVERRIDE = (Topic(name, bool) for name in ("engage", "engaged", "estop", "override"))
 STATE, STATUS = Topic("gate/state", Status), Topic("gate/status", Status)
 ADJUSTMENT = Topic("gate/adjustment", Adjustment)
+BUSY = Topic("gate/busy", Busy)
 EVENTS, DECISIONS = Topic("site/events", Event), Topic("line/decisions", Event)
 
 

@@ -25,6 +25,11 @@ class PictureSize:
 
 
 @dataclass(frozen=True)
+class Busy:
+    """The computer keeps up only if the machine slows down."""
+
+
+@dataclass(frozen=True)
 class Annotated:
     picture: Picture
     result: Mask | Boxes

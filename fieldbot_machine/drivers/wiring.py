@@ -51,7 +51,7 @@ def drivers(jobs: Sequence[Job], settings: Settings) -> Iterator[Wiring]:
             raise InputError("settings: a base that reports its wheel angle needs vehicle.kind: ackermann")
         else:
             wiring = _board(bool(of_kind(jobs, "road")), settings) if settings.base.assisted else _ros_base()
-        yield replace(wiring, make=partial(_on_a_machine, wiring.make))
+        yield replace(wiring, make=partial(_on_a_machine, wiring.make), alone=True)
 
 
 def to_drivers(jobs: Sequence[Job], settings: Settings) -> list[Topic]:

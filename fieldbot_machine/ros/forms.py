@@ -17,12 +17,12 @@ from fieldbot_machine.drivers import ros2_control
 from fieldbot_machine.graph import Surroundings
 from fieldbot_machine.ros import incoming, json_forms, look_form, names, outgoing
 from fieldbot_machine.ros.detections import detections
-from fieldbot_machine.ros.images import mask_from_message, node_converter, picture_from_message
+from fieldbot_machine.ros.images import capture_from_message, mask_from_message
 from fieldbot_machine.ros.markers import markers
 from fieldbot_machine.ros.outgoing import Fields, header
 from fieldbot_machine.ros.preview import Previews
 from fieldbot_machine.stages.gate import state_text
-from fieldbot_machine.values import Annotated, Capture, Classes, Event, PictureSize
+from fieldbot_machine.values import Annotated, Busy, Classes, Event, PictureSize
 from fieldbot_nav.safety.limits import steering_angle
 
 STRING, BOOL = "std_msgs/msg/String", "std_msgs/msg/Bool"
@@ -68,11 +68,6 @@ def _json(write: Callable[[Any], object], read: Callable[[Any], Any], **options:
     )
 
 
-def _capture(message: Any, _: Surroundings) -> Capture:
-    head = message.header
-    return Capture(incoming.seconds(head.stamp), head.frame_id, lambda: picture_from_message(message, node_converter()))
-
-
 def _overlay(annotated: Annotated, _: Settings) -> Fields:
     pixels, result = annotated.picture.pixels.copy(), annotated.result
     if isinstance(result, Mask):
@@ -102,7 +97,7 @@ def _tool(type_name: str, read: Callable[[Any], ToolCommand]) -> Form:
 _PICTURES = Form(
     names.IMAGE,
     lambda capture, _: outgoing.image(header(capture.stamp_s, capture.frame), capture.read().pixels),
-    _capture,
+    lambda message, _: capture_from_message(message),
     "newest",
 )
 _DRIVE = Form(
@@ -193,6 +188,7 @@ _FORMS = {
     **dict.fromkeys(("halt", "fault"), _json(described, json_forms.reason)),
     "cameras": _json(asdict, json_forms.view),
     "engaged": _FLAG,
+    "busy": Form(BOOL, lambda *_: {"data": True}, lambda *_: Busy()),
     **dict.fromkeys(("estop", "override"), replace(_FLAG, delivery="switch")),
     "state": Form(STRING, lambda status, _: {"data": state_text(status)}, delivery="latched"),
     "status": _json(json_forms.status_tree, json_forms.status, delivery="latched"),

@@ -3,6 +3,7 @@
 import os
 import time
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -18,22 +19,24 @@ from fieldbot_machine import topics
 from fieldbot_machine.graph import Answer, Input, Outputs, Surroundings, Timer, Wiring
 from fieldbot_machine.profiles import GATE, check_topic_names, profile_graph
 from fieldbot_machine.ros import outgoing
+from fieldbot_machine.ros.cameras import Cameras
 from fieldbot_machine.ros.diagnostics import Health
 from fieldbot_machine.ros.forms import form_of
-from fieldbot_machine.ros.images import node_converter
 from fieldbot_machine.ros.isolation import drop_unread_output
 from fieldbot_machine.ros.names import ros_name
+from fieldbot_machine.ros.newest import Newest
 from fieldbot_machine.ros.node import SettingsNode, ros_process
 from fieldbot_machine.ros.pacing import Progress
 from fieldbot_machine.ros.parameters import LiveParameters
 from fieldbot_machine.ros.switches import Switch
 from fieldbot_machine.ros.transforms import lookup_for
 from fieldbot_machine.sharing import by_node
+from fieldbot_machine.strain import StrainMeter
 from fieldbot_machine.values import Capture
 from fieldbot_nav.safety.gate import PICKUP
 
-_OWN = ("profile", "stage", "sources", "only_cameras", "folder")
-_SEGMENT_MIB, _OVERLAY_SEGMENT_MIB = 2, 16
+_OWN = ("profile", "stage", "stages", "sources", "only_cameras", "folder")
+_SEGMENT_MIB, OVERLAY_SEGMENT_MIB = 2, 16
 _PACED_STALL_S = 10.0
 _LAST_ZEROS = 5
 """Sent on shutdown, a tick apart, so that a base that listens best-effort gets one."""
@@ -41,8 +44,16 @@ _DETECTOR_NICENESS = 3
 """A long inference yields to the short steps from a picture to the steering command."""
 
 
+@dataclass
+class Shared:
+    """What the nodes of one process have in common."""
+
+    cameras: Cameras
+    meter: StrainMeter | None = None
+
+
 class StageNode(SettingsNode):
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, shared: Shared | None = None) -> None:
         """With a `folder` it is part of a replay or a simulation, whose clock waits for it."""
         super().__init__(name, _OWN)
         check_topic_names(self.settings)
@@ -56,7 +67,9 @@ class StageNode(SettingsNode):
         self._outlets = {usual: self.outlet(usual) for usual, form in self._forms.items() if form.is_installed}
         self._diagnostics, self._period_start_s = self.outlet("diagnostics"), time.monotonic()
         self._clock_seen = self.now_s, time.monotonic()
-        self._waiting: dict[Callable[[Any], None], Any] = {}
+        shared = shared or Shared(Cameras(self, self.spinner))
+        self._cameras = shared.cameras
+        self._meter = shared.meter = shared.meter or StrainMeter(self.settings.gate)
         self._closed = False
         self._live = LiveParameters(self, any(each.topic == topics.ADJUSTMENT for each in wiring.inputs))
         for each in wiring.inputs:
@@ -92,11 +105,13 @@ class StageNode(SettingsNode):
 
     def _subscribe(self, wanted: Input) -> None:
         usual, form = wanted.topic.name, form_of(wanted.topic.name, self.settings)
-        source = ros_name(usual, self.settings).removesuffix("/compressed")
+        topic = ros_name(usual, self.settings)
+        source = topic.removesuffix("/compressed")
 
         def handle(message: Any, now_s: float) -> Outputs:
             assert form.read
-            value = message if form.delivery == "switch" else form.read(message, self._around)
+            is_read = form.delivery == "switch" or isinstance(message, Capture)
+            value = message if is_read else form.read(message, self._around)
             if wanted.topic == topics.ADJUSTMENT:
                 value = self._live.adopt(value)
             return wanted.deliver(self._stage, value, now_s)
@@ -108,22 +123,21 @@ class StageNode(SettingsNode):
                 self._progress.took(usual, message)
 
         if form.delivery == "switch":
-            Switch(self, ros_name(usual, self.settings), receive)
+            Switch(self, topic, receive)
+        elif wanted.topic.carries is Capture:
+            self._cameras.listen(topic, form.type_name, Newest(self.spinner, receive, self._note_time).put)
+        elif wanted.topic.carries is Mask:
+            self.listen(usual, Newest(self.spinner, receive, self._note_time).put)
         else:
-            self.listen(usual, partial(self._postpone, receive) if wanted.topic.carries in (Capture, Mask) else receive)
-        if wanted.topic.carries is Capture:
-            node_converter()  # A cv_bridge that does not work ends the launch.
+            self.listen(usual, receive)
         if wanted.needed:
             self._health.need(source)
 
-    def _postpone(self, receive: Callable[[Any], None], message: Any) -> None:
-        """The events executor queues an event for every picture, so a slow model would never get to the timers.
-
-        Here the picture only replaces the last, and the work joins the end of the queue, behind its odometry.
-        """
-        if receive not in self._waiting:
-            self.spinner.create_task(lambda: receive(self._waiting.pop(receive)))
-        self._waiting[receive] = message
+    def _note_time(self, arrived_s: float, done_s: float) -> None:
+        """Where the clock waits for the nodes, slowness must change nothing."""
+        if not self._progress:
+            self._meter.note(arrived_s, done_s)
+            self._stage.strain = self._meter.strain
 
     def _serve(self, service: Input, request: Any, response: Any) -> Any:
         if self._closed:
@@ -191,19 +205,22 @@ class StageNode(SettingsNode):
         self._diagnostics.send({"header": outgoing.header(self.now_s, ""), "status": [status]})
 
 
+def spin(node: StageNode, signals: list[int]) -> None:
+    try:
+        while not signals:
+            node.spinner.spin_once(timeout_sec=0.05)
+    finally:
+        node.close()
+        node.spinner.shutdown()
+        node.destroy_node()
+
+
 def main(name: str) -> None:
     """Spins until a signal comes. `name` is the executable's."""
-    segment_mib = _OVERLAY_SEGMENT_MIB if name.endswith(("_detector", "segmenter")) else _SEGMENT_MIB
+    segment_mib = OVERLAY_SEGMENT_MIB if name.endswith(("_detector", "segmenter")) else _SEGMENT_MIB
     if name.endswith("_detector"):
         os.nice(_DETECTOR_NICENESS)
     if name == GATE:
         drop_unread_output()
     with ros_process(0 if name == GATE else segment_mib) as signals:
-        node = StageNode(name)
-        try:
-            while not signals:
-                node.spinner.spin_once(timeout_sec=0.05)
-        finally:
-            node.close()
-            node.spinner.shutdown()
-            node.destroy_node()
+        spin(StageNode(name), signals)

@@ -1,6 +1,7 @@
 """Image messages as pictures: through cv_bridge on a ROS installation, and rosbags-image elsewhere."""
 
 import io
+import threading
 from collections.abc import Callable
 from functools import cache
 from importlib.util import find_spec
@@ -16,6 +17,7 @@ from fieldbot_core.pictures import MAX_PIXELS, MAX_SIDE_PX, decode_picture
 from fieldbot_core.values import Mask, Picture, Pixels
 from fieldbot_machine.ros.incoming import seconds
 from fieldbot_machine.ros.planar import PLANAR, planar_pixels
+from fieldbot_machine.values import Capture
 
 Converter = Callable[[Any, str], Pixels]
 _CHANNELS = {"mono": 1, "bgr": 3, "rgb": 3, "bgra": 4, "rgba": 4} | {
@@ -61,6 +63,19 @@ def picture_from_message(message: Any, convert: Converter = image_to_cvimage) ->
     """From an Image or a CompressedImage."""
     raw = _decompressed(message.data, message.format) if hasattr(message, "format") else _packed(message)
     return Picture(seconds(message.header.stamp), raw.data if raw.encoding == "bgr8" else convert(_flat(raw), "bgr8"))
+
+
+def capture_from_message(message: Any) -> Capture:
+    """It is decoded once, by the first thread that reads it."""
+    lock, decoded = threading.Lock(), []
+
+    def read() -> Picture:
+        with lock:
+            if not decoded:
+                decoded.append(picture_from_message(message, node_converter()))
+            return decoded[0]
+
+    return Capture(seconds(message.header.stamp), message.header.frame_id, read)
 
 
 def mask_from_message(message: Any) -> Mask:

@@ -8,6 +8,7 @@ from fieldbot_machine.ros.filling import message_class
 from fieldbot_machine.ros.forms import STRING
 from fieldbot_machine.ros.incoming import seconds
 from fieldbot_machine.ros.ports import RELIABLE, Outlet
+from fieldbot_machine.values import Capture
 
 PROGRESS, END = "pacing/progress", "pacing/end"
 _AWAITED = ("image_raw", "mask", "boxes", "guidance")
@@ -32,7 +33,9 @@ class Progress:
 
     def took(self, usual: str, message: Any) -> None:
         if is_awaited(usual):
-            self._state["took"][usual] = seconds(message.header.stamp)
+            self._state["took"][usual] = (
+                message.stamp_s if isinstance(message, Capture) else seconds(message.header.stamp)
+            )
             self._send()
 
     def ticked(self, now_s: float) -> None:

@@ -1,8 +1,10 @@
 """The film detector: it skips pictures that show little new ground, and looks at the others more sharply."""
 
 import math
+import sys
 from contextlib import suppress
 from dataclasses import replace
+from functools import lru_cache
 
 from fieldbot_core.camera import Camera
 from fieldbot_core.errors import InputError
@@ -13,9 +15,11 @@ from fieldbot_core.rig import Rig
 from fieldbot_core.values import Picture
 from fieldbot_machine.graph import Outputs, Surroundings
 from fieldbot_machine.stages.pictures import DetectorStage
+from fieldbot_machine.strain import Strain
 from fieldbot_machine.values import Capture
 from fieldbot_nav.pickup.evidence import HINT
-from fieldbot_nav.pickup.looks import Look, LookPace, finest_px, view_of
+from fieldbot_nav.pickup.looks import Extent, Look, LookPace, finest_px, view_of
+from fieldbot_perception.detector import Size
 from fieldbot_perception.sharp_look import inputs_within, look
 
 _LONGEST_LOOK = 4
@@ -33,6 +37,7 @@ class FilmStage(DetectorStage):
         self._around, self._rig, self._delay_s = around, Rig(job.camera, own), own.delay_s
         self._poses, self._looks = PoseHistory(), LookPace(around.settings.film.looks)
         self._is_warm = self._is_at_picture = False
+        self._ways_to_look = lru_cache(maxsize=1)(self._find_ways_to_look)
 
     def add_pose(self, pose: Pose, now_s: float) -> None:
         self._poses.add(pose)
@@ -53,11 +58,10 @@ class FilmStage(DetectorStage):
     def _results(self, picture: Picture, frame: str) -> Outputs:
         yield Look(picture.stamp_s, frame)
         camera = self._placed(picture, frame)
-        view = view_of(camera) if camera else None
-        detector, finest = self._detector, finest_px(camera, _FINEST_M) if camera else math.inf
-        choices = [inputs_within(detector, picture.size, cost, finest) for cost in range(1, _LONGEST_LOOK + 1)]
-        pose = self._poses.at(picture.stamp_s - self._delay_s)
-        if not (budget := self._looks.budget(view, pose, sharpest=1 + choices.index(choices[-1]))):
+        view, choices = self._ways_to_look(camera, picture.size)
+        detector, pose = self._detector, self._poses.at(picture.stamp_s - self._delay_s)
+        sharpest = 1 + choices.index(choices[-1]) if self.strain < Strain.NO_SPARE_LOOKS else sys.maxsize
+        if not (budget := self._looks.budget(view, pose, sharpest)):
             return
         min_score = detector.thresholds.score
         if not self._is_warm:  # Some backends take long over the first picture of each size.
@@ -70,6 +74,11 @@ class FilmStage(DetectorStage):
         self._looks.note_look()
         yield Look(picture.stamp_s, frame, hints, needed)
         yield from self._shown(picture, hints.where(hints.scores >= min_score))
+
+    def _find_ways_to_look(self, camera: Camera | None, size: Size) -> tuple[Extent | None, list[tuple[Size, ...]]]:
+        """The ground in view, and the inputs for one plain look's time, for two, and so on."""
+        view, finest = (view_of(camera), finest_px(camera, _FINEST_M)) if camera else (None, math.inf)
+        return view, [inputs_within(self._detector, size, cost, finest) for cost in range(1, _LONGEST_LOOK + 1)]
 
     def _placed(self, picture: Picture, frame: str) -> Camera | None:
         """None for want of a calibration or a mount, which the pick-up stage reports."""

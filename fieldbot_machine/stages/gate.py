@@ -15,6 +15,7 @@ from fieldbot_core.values import Adjustment, Boxes, Drive, ToolCommand
 from fieldbot_machine.drivers.wiring import driver_sources
 from fieldbot_machine.graph import Answer, Outputs, Surroundings
 from fieldbot_machine.stages.placing import PlacingStage
+from fieldbot_machine.values import Busy
 from fieldbot_nav.safety.gate import NAVIGATION, NOT_ENGAGED, ODOMETRY, PICKUP, VIEW, SafetyGate, State, Status
 from fieldbot_nav.safety.inputs import Source
 from fieldbot_nav.safety.placement import place
@@ -77,6 +78,9 @@ class GateStage(PlacingStage):
     def add_anchor(self, anchor: Anchor, now_s: float) -> None:
         if self._gate.fence:
             self._gate.fence.add_anchor(anchor)
+
+    def add_busy(self, busy: Busy, now_s: float) -> None:
+        self._gate.add_busy(now_s)
 
     def add_estop(self, pressed: bool, now_s: float) -> None:
         self._gate.emergency_stop(pressed, now_s)

@@ -12,10 +12,13 @@ from fieldbot_core.stamps import Pace, is_straggler, wrong_clock
 from fieldbot_core.values import Boxes, Picture
 from fieldbot_machine.graph import Outputs, Stage, Surroundings
 from fieldbot_machine.stages.spare_copies import SpareCopies
-from fieldbot_machine.values import Annotated, Capture, Classes, PictureSize
+from fieldbot_machine.strain import Strain
+from fieldbot_machine.values import Annotated, Busy, Capture, Classes, PictureSize
 from fieldbot_perception.detector import detector_for
 from fieldbot_perception.picture_check import PictureCheck
 from fieldbot_perception.segmenter import Segmenter
+
+_STRAINED_ROAD_HZ, _BUSY_HZ = 15.0, 2.0
 
 
 class CameraStage(Stage, ABC):
@@ -37,25 +40,27 @@ class CameraStage(Stage, ABC):
 class ModelStage(CameraStage):
     """A picture that is not to be driven by still gets its result, and a reason tells the gate why."""
 
-    def __init__(self, job: Job, model: str, backend: str, pace: Pace | None = None) -> None:
+    def __init__(self, job: Job, model: str, backend: str, pace: Pace) -> None:
         self._camera, self._check, self._pace = job.camera, PictureCheck(job.camera), pace
         self._values: dict[str, object] = {"model": model, "backend": backend}
         self._last_s: float | None = None
-        self._out_of_order = 0
+        self._out_of_order, self._busy_pace = 0, Pace(_BUSY_HZ)
 
     def refuse(self, source: str, error: InputError, now_s: float) -> Outputs:
         return [error.reason(f"the {self._camera} camera")]
 
     def report(self, now_s: float) -> dict[str, object]:
-        return self._values | {"out of order": self._out_of_order}
+        return self._values | {"out of order": self._out_of_order, "strain": self.strain.name.lower()}
 
     def _take(self, capture: Capture, now_s: float) -> Outputs:
         if is_straggler(capture.stamp_s, self._last_s):
             self._out_of_order += capture.stamp_s != self._last_s
             return
         self._last_s = capture.stamp_s
-        if self._pace and not self._pace.takes(capture.stamp_s):
+        if not self._wants(capture.stamp_s):
             return
+        if self.strain is Strain.SLOW_DOWN and self._busy_pace.takes(capture.stamp_s):
+            yield Busy()
         picture = capture.read()
         fault = self._check.fault(picture)
         if clock := wrong_clock(picture.stamp_s, now_s):
@@ -67,6 +72,9 @@ class ModelStage(CameraStage):
         yield PictureSize(picture.size)
         yield from self._results(picture, capture.frame)
 
+    def _wants(self, stamp_s: float) -> bool:
+        return self._pace.takes(stamp_s)
+
     @abstractmethod
     def _results(self, picture: Picture, frame: str) -> Outputs: ...
 
@@ -74,7 +82,10 @@ class ModelStage(CameraStage):
 class SegmenterStage(ModelStage):
     def __init__(self, job: Job, around: Surroundings) -> None:
         self._segmenter = Segmenter(around.settings.road, around.opener)
-        super().__init__(job, around.settings.road.model, self._segmenter.backend.name)
+        super().__init__(job, around.settings.road.model, self._segmenter.backend.name, Pace(_STRAINED_ROAD_HZ))
+
+    def _wants(self, stamp_s: float) -> bool:
+        return self.strain < Strain.FEWER_ROAD_PICTURES or super()._wants(stamp_s)
 
     def _results(self, picture: Picture, frame: str) -> Outputs:
         mask = replace(self._segmenter.segment(picture), frame=frame)

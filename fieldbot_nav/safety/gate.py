@@ -22,6 +22,7 @@ NAVIGATION, PICKUP, VIEW, ODOMETRY, ESTOP = "navigation", "pickup", "view", "odo
 BASE, RELAYS = "base", "relays"
 NOT_ENGAGED = Reason(Cause.NOT_ENGAGED)
 _PRESSED, _TAKEN_OVER = Reason(Cause.EMERGENCY_STOP), Reason(Cause.OVERRIDE)
+_BUSY_S = 1.0
 
 
 class State(str, Enum):
@@ -68,7 +69,7 @@ class SafetyGate:
         self._requests: dict[str, Drive] = {}
         self._faults: dict[str, tuple[Reason, float]] = {}
         self._pressed = self._taken_over = False
-        self._now_s = -math.inf
+        self._now_s = self._busy_s = -math.inf
         self._renewed_s = math.inf
         """When the cab page that engaged was last heard. Infinite if no page did."""
         self._last = Drive(0.0)
@@ -114,6 +115,10 @@ class SafetyGate:
         """For a fault that is reported for as long as it lasts, such as a camera's."""
         self._faults[origin] = reason, now_s
         self.stop(reason)
+
+    def add_busy(self, now_s: float) -> None:
+        """Repeated for as long as the computer cannot keep up."""
+        self._busy_s = now_s
 
     def emergency_stop(self, pressed: bool, now_s: float) -> None:
         self._pressed = pressed
@@ -227,6 +232,9 @@ class SafetyGate:
             for source, request in self._requests.items()
             if source != NAVIGATION and request.speed_m_s < self.working_m_s
         ]
+        slow_m_s = self._settings.zones.slow_speed_m_s
+        if abs(self._now_s - self._busy_s) < _BUSY_S and slow_m_s < self.working_m_s:
+            limits.append(Slow(slow_m_s, Reason(Cause.BUSY)))
         if for_obstacles := self._zones.slow(self._speed_m_s, self.working_m_s):
             limits.append(for_obstacles)
         if request := self._requests.get(NAVIGATION):

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from statistics import median
 
 import numpy as np
 
@@ -25,7 +26,7 @@ def shared_slip(filters: Sequence[MountFilter]) -> Slip | None:
     if len(sure) < 2:
         return None
     yaws, scales = np.array(sure)[:, [YAW, SCALE]].T
-    along, aside = 1 - math.exp(min(scales.max(), 0)), -float(np.median([0, yaws.min(), yaws.max()]))
+    along, aside = 1 - math.exp(min(scales.max(), 0)), -float(median([0, yaws.min(), yaws.max()]))
     return Slip(along * _share(along, _LEAST[SCALE]), aside * _share(aside, _LEAST[YAW] / 2))
 
 
@@ -41,7 +42,7 @@ def correction(own: MountFilter, camera: Camera, slip: Slip | None, maps: bool, 
     real = errors * [_share(*pair) for pair in zip(errors, least, strict=True)]
     ahead, _, up = camera.base_from_optical[:3, 2]
     if not real[YAW] and abs(ahead) > 0.5:  # A camera that looks down and rolls about its own axis also turns.
-        real[YAW] = np.median([0, errors[YAW], real[ROLL] * up / ahead])
+        real[YAW] = median([0, errors[YAW], real[ROLL] * up / ahead])
     if not own.is_flat or (real[SCALE] < 0 and not maps):
         real[SCALE] = 0
     roll, pitch, yaw = np.degrees(real[:SCALE]).clip(-settings.max_angle_deg, settings.max_angle_deg).round(1).tolist()

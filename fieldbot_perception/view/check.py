@@ -10,7 +10,7 @@ from fieldbot_core.causes import Cause, Reason
 from fieldbot_core.poses import PoseHistory
 from fieldbot_core.values import Flags, Floats, Picture, Pixels
 from fieldbot_perception.view.blind_spots import BlindSpots, part_of
-from fieldbot_perception.view.flow import Flow, Step
+from fieldbot_perception.view.flow import Flow, Shrunk, Step
 from fieldbot_perception.view.mount_filter import DELAY, MountFilter
 
 _STEP_M, _STEP_S, _LONGEST_STEP_S = 0.15, 0.19, 0.6
@@ -42,7 +42,7 @@ class ViewCheck:
         self._wanted &= self._flow.pixels[:, 1] < camera.lens.height * (1 - demands.bonnet_share)
         needed = self._wanted & demands.needs(ground)
         self._needed = needed if needed.any() else self._wanted
-        self._earlier: tuple[float, Pixels] | None = None
+        self._earlier: tuple[float, Shrunk] | None = None
         self._demands, self._failures = demands, _FAILURES
         """In how many pairs, on end, the picture as a whole has failed."""
         self.has_looked = self.is_clear = self._moved_wrongly = False
@@ -74,7 +74,7 @@ class ViewCheck:
         )
         return Step.between(start, end) if start and end else None
 
-    def _compare(self, earlier: Pixels, later: Pixels, step: Step) -> None:
+    def _compare(self, earlier: Shrunk, later: Shrunk, step: Step) -> None:
         camera = self.mount.correction(self.camera).applied_to(self.camera)
         matches = self._flow.match(earlier, later, camera, step, self._wanted)
         follows = np.zeros_like(self._needed)
@@ -82,7 +82,7 @@ class ViewCheck:
         follows[matches.indices[agrees]] = follows[matches.earlier_indices[agrees]] = True
         changes = self._flow.changes(earlier, later)
         self._spots.update(follows | changes)
-        fault = self._whole_fault(follows, changes, later)
+        fault = self._whole_fault(follows, changes, later.grey)
         if step.length_m >= _ROLLING_M:
             is_proven = fault is Cause.GROUND_MOTION and self._failures + 1 >= _FAILURES
             self._moved_wrongly = is_proven or (self._moved_wrongly and bool(fault))
@@ -92,7 +92,7 @@ class ViewCheck:
         self.has_looked, self.is_clear = True, not fault and not self._spots.among(self._needed, 2).any()
         self.blindness = Reason(fault, self._name) if fault and self._failures >= _FAILURES else None
         if not self.blindness and (blind := self._spots.among(self._needed)).any():
-            cause = Cause.CAMERA_GLARE if self._is_white(later, blind) else Cause.CAMERA_DIRTY
+            cause = Cause.CAMERA_GLARE if self._is_white(later.grey, blind) else Cause.CAMERA_DIRTY
             self.blindness = Reason(cause, self._name, {"part": part_of(blind)})
 
     def _whole_fault(self, follows: Flags, changes: Flags, small: Pixels) -> Cause | None:
@@ -100,7 +100,8 @@ class ViewCheck:
             return Cause.CAMERA_GLARE if self._is_white(small, self._needed) else Cause.CAMERA_COVERED
         if self._demands.motion and follows[self._needed].mean() < _LEAST_SHARE:
             return Cause.GROUND_MOTION
-        darkest, brightest = np.percentile(small[::6, ::6], (2, 98))
+        levels = np.sort(small[::6, ::6], axis=None, kind="stable")
+        darkest, brightest = (int(levels[round((len(levels) - 1) * share)]) for share in (0.02, 0.98))
         return Cause.CAMERA_DUST if brightest - darkest < self._demands.contrast * brightest else None
 
     def _is_white(self, small: Pixels, points: Flags) -> bool:

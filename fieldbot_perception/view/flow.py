@@ -1,7 +1,8 @@
 """Finds a grid of points again in an earlier picture, starting from where flat ground would put them."""
 
+import math
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import cv2
 import numpy as np
@@ -36,13 +37,14 @@ class Step:
         rates = end.speed_m_s - start.speed_m_s, end.yaw_rate_rad_s - start.yaw_rate_rad_s
         return cls(shift_m, turn_between(start, end), *rates)
 
-    @property
+    @cached_property
     def length_m(self) -> float:
-        return float(np.linalg.norm(self.shift_m))
+        return math.hypot(*self.shift_m)
 
-    @property
+    @cached_property
     def turn(self) -> Floats:
-        return cv2.Rodrigues(np.array([0, 0, self.turn_rad]))[0]
+        cos, sin = math.cos(self.turn_rad), math.sin(self.turn_rad)
+        return np.array([[cos, -sin, 0], [sin, cos, 0], [0, 0, 1]])
 
     def travel_m(self, camera: Camera) -> Floats:
         return np.asarray(self.turn @ camera.position + self.shift_m - camera.position)
@@ -70,6 +72,16 @@ class Matches:
     pixel_rad: float
 
 
+@dataclass(frozen=True)
+class Shrunk:
+    """A picture as the flow needs it."""
+
+    grey: Pixels
+    patches: Floats
+    """Around each point of the grid."""
+    spreads: Floats
+
+
 class Flow:
     def __init__(self, lens: Lens) -> None:
         self.lens, self._scale = lens, min(_WIDTH_PX / max(lens.size), 1)
@@ -82,39 +94,38 @@ class Flow:
             self._full(_grid(self._size, *np.maximum(np.divide(self._size, _KNOT_PX), 2).astype(int)))
         )
 
-    def shrink(self, pixels: Pixels) -> Pixels:
+    def shrink(self, pixels: Pixels) -> Shrunk:
         grey = cv2.cvtColor(pixels, cv2.COLOR_BGR2GRAY)
         if (whole := int(1 / self._scale)) > 1:  # By a whole number, averaging is several times as fast.
             grey = cv2.resize(grey, None, fx=1 / whole, fy=1 / whole, interpolation=cv2.INTER_AREA)
-        return cv2.resize(grey, self._size)
+        grey = cv2.resize(grey, self._size)
+        return Shrunk(grey, patches := _patches(grey, self._points), _spreads(patches))
 
     def brightness(self, small: Pixels) -> Floats:
         return cv2.resize(small, (COLUMNS, ROWS), interpolation=cv2.INTER_AREA).ravel()
 
-    def changes(self, earlier: Pixels, later: Pixels) -> Flags:
+    def changes(self, earlier: Shrunk, later: Shrunk) -> Flags:
         """Where new sharp detail has come into the picture, as on stalks and leaves that cannot be followed."""
-        own, other = _patches(later, self._points), _patches(earlier, self._points)
-        spread = own.std(axis=1)
-        is_same = (own * other).mean(axis=1) > _LEAST_LIKENESS * spread * other.std(axis=1)
-        return np.asarray((spread > _ABOVE_NOISE) & ~is_same)
+        is_same = _shared(later.patches, earlier.patches) > _LEAST_LIKENESS * later.spreads * earlier.spreads
+        return np.asarray((later.spreads > _ABOVE_NOISE) & ~is_same)
 
-    def match(self, earlier: Pixels, later: Pixels, camera: Camera, step: Step, wanted: Flags) -> Matches:
+    def match(self, earlier: Shrunk, later: Shrunk, camera: Camera, step: Step, wanted: Flags) -> Matches:
         """`wanted` are the grid's points to look for."""
         turn = camera.base_from_optical[:3, :3]
         knots = self._small(self.lens.project(step.earlier(self._knots @ turn.T, camera) @ turn))
         offsets = np.nan_to_num(knots - _grid(self._size, *knots.shape[1::-1]), nan=1e4).astype(np.float32)
         places = cv2.resize(offsets, self._size) + _grid(self._size, *self._size)
-        warped = cv2.remap(earlier, places, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+        warped = cv2.remap(earlier.grey, places, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
         indices = np.flatnonzero(wanted & self._is_inside(_sample(places, self._points)))
         points: Floats = self._points[indices]
         found = points
         if len(points):
             window = _WINDOW_PX, _WINDOW_PX
-            found = cv2.calcOpticalFlowPyrLK(later, warped, points, None, None, None, window, 2, _STOP, 0, 1e-6)[0]
-            own, other = _patches(later, points), _patches(warped, found)
-            shared = (own * other).mean(axis=1)
+            found = cv2.calcOpticalFlowPyrLK(later.grey, warped, points, None, None, None, window, 2, _STOP, 0, 1e-6)[0]
+            other = _patches(warped, found)
+            shared = _shared(later.patches[indices], other)
             found = _sample(places, found)
-            alike = (shared > _LEAST_LIKENESS * own.std(axis=1) * other.std(axis=1)) & (shared > _LEAST_DETAIL**2)
+            alike = (shared > _LEAST_LIKENESS * later.spreads[indices] * _spreads(other)) & (shared > _LEAST_DETAIL**2)
             indices, found = (each[alike & self._is_inside(found)] for each in (indices, found))
         column, row = ((found + 0.5) / self._size * (COLUMNS, ROWS)).astype(int).T
         rays = self._rays[indices], self.lens.rays(self._full(found))
@@ -148,3 +159,12 @@ def _patches(small: Pixels, points: Floats) -> Floats:
     x, y = points[:, :1] + _PATCH[0], points[:, 1:] + _PATCH[1]
     patches = cv2.remap(detail, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
     return np.asarray(patches - patches.mean(axis=1, keepdims=True))
+
+
+def _shared(patches: Floats, others: Floats) -> Floats:
+    """The covariance of each pair."""
+    return np.asarray(np.einsum("ij,ij->i", patches, others) / patches.shape[1])
+
+
+def _spreads(patches: Floats) -> Floats:
+    return np.sqrt(_shared(patches, patches))

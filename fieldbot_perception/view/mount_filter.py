@@ -5,6 +5,7 @@ along it as far as the ground has proved flat.
 """
 
 import math
+from statistics import median
 
 import numpy as np
 
@@ -28,6 +29,8 @@ _NOISE_PX = 0.25
 _CORRELATED_POINTS = 4
 _MIN_POINTS = 12
 _X, _Y, _Z = np.eye(3)
+_TURNS = np.cross(np.eye(3)[:, None], np.eye(3))
+"""`vectors @ _TURNS` are the cross products of each axis with them; NumPy's own takes ten times as long."""
 
 
 class MountFilter:
@@ -60,14 +63,16 @@ class MountFilter:
         start, information, prior = change.copy(), np.linalg.inv(covariance), covariance
         if len(misses) < _MIN_POINTS:
             return np.zeros(len(misses), bool)
+        effects, misses = design.reshape(-1, len(mean)), misses.ravel()
+        sureness = 1 / (noise**2 + (parallax[:, None] * (self._relief, 0.005)) ** 2).ravel()
+        believed = information @ start
         for slack in (16, 8, 4, 2, 1, 1):
-            left = misses - design @ change
-            spreads = np.hypot(noise, parallax[:, None] * (self._relief, 0.005))
-            weights = 1 / (1 + ((left / (2 * slack * spreads)) ** 2).sum(axis=1, keepdims=True)) ** 2 / spreads**2
-            weighted = (design * weights[..., None]).reshape(-1, len(mean)).T / _CORRELATED_POINTS
-            covariance = np.linalg.inv(weighted @ design.reshape(-1, len(mean)) + information)
-            change = covariance @ (weighted @ misses.ravel() + information @ start)
-        along, across = (misses - design @ change).T
+            surprise = (misses - effects @ change) ** 2 * sureness
+            trust = (1 + (surprise[::2] + surprise[1::2]) / (2 * slack) ** 2) ** -2
+            weighted = effects.T * (trust.repeat(2) * sureness / _CORRELATED_POINTS)
+            covariance = np.linalg.inv(weighted @ effects + information)
+            change = covariance @ (weighted @ misses + believed)
+        along, across = (misses - effects @ change).reshape(-1, 2).T
         tolerance = 4 * noise + 0.1 * parallax
         agrees = (
             (np.abs(across) < tolerance) & (along > -0.4 * parallax - tolerance) & (along < 2 * parallax + tolerance)
@@ -99,7 +104,7 @@ class MountFilter:
         self._shake_rad = _usual(self._shake_rad, float(np.abs(self.state[-2:]).max()), _LEAST_SHAKE_RAD)
         self._swerve_rad = _usual(self._swerve_rad, state[_KEPT + 2], _LEAST_SWERVE_RAD)
         if len(heights) >= _MIN_POINTS:
-            self._relief = _usual(self._relief, 1.5 * float(np.median(np.abs(heights))), 0.01, 0.4)
+            self._relief = _usual(self._relief, 1.5 * median(np.abs(heights).tolist()), 0.01, 0.4)
 
 
 def _usual(usual: float, newest: float, least: float, share: float = 0.2) -> float:
@@ -116,11 +121,11 @@ def _linearise(matches: Matches, camera: Camera, step: Step) -> tuple[Floats, Fl
     heading = travel_m + 1e-6 * _X
     along = heading - predicted * (predicted @ heading)[:, None]
     along /= np.maximum(np.linalg.norm(along, axis=1, keepdims=True), 1e-12)
-    axes = np.stack([along, np.cross(predicted, along)], axis=1)
+    axes = np.stack([along, np.einsum("ni,inj->nj", predicted, along @ _TURNS)], axis=1)
 
-    spins = np.cross(np.eye(3)[:, None], rays)
-    swerve = spins[2] + near * np.cross(_Z, camera.position)
-    tilts = -near * np.cross(np.eye(3), travel_m)[:, None] - spins[..., 2:] * (near > 0) / camera.position[2] * travel_m
+    spins = rays @ _TURNS
+    swerve = spins[2] + near * (camera.position @ _TURNS[2])
+    tilts = -near * (travel_m @ _TURNS)[:, None] - spins[..., 2:] * (near > 0) / camera.position[2] * travel_m
     earlier = -near * _X * step.speed_change_m_s - swerve * step.turn_rate_change_rad_s
     effects = [*tilts, near * travel_m, earlier, swerve * step.turn_rad, *-spins[:2], *spins[:2], swerve]
     design = axes @ (np.stack([*effects, near * _X, near * _Y, near * _Z], axis=-1) / length[..., None])

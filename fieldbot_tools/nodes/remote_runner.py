@@ -119,7 +119,7 @@ class RemoteRunner:
         def are_up() -> bool:
             return (
                 len(self._progress) > len(self._graph)
-                and all(outlet.listeners >= self._readers[name] for name, outlet in self._outlets.items())
+                and all(outlet.listeners >= self._listeners(name) for name, outlet in self._outlets.items())
                 and (self._engage.service_is_ready() or not any(wiring.services for wiring in self._graph))
             )
 
@@ -128,6 +128,10 @@ class RemoteRunner:
         if self._signals:
             raise KeyboardInterrupt
         self._spin(lambda: False, _MATCHING_S)  # They may not have found each other yet.
+
+    def _listeners(self, name: str) -> int:
+        """Nodes that share a process receive each picture together."""
+        return 1 if name.endswith("image_raw") and self._node.settings.nodes.share_process else self._readers[name]
 
     def _move_clock(self, now_s: float) -> None:
         self._due_s = max(self._due_s, time.monotonic() - 0.2) + min(max(now_s - self.now_s, 0), 2 * _STEP_S)

@@ -60,6 +60,9 @@ class Testbed:
         self.heard: dict[str, deque[Any]] = defaultdict(lambda: deque(maxlen=_KEPT))
         self.cameras: dict[str, tuple[Pixels, Lens | None]] = {}
         """By name: the pixels and the lens that it sends."""
+        self.every: dict[str, int] = {}
+        """By camera: it sends a picture only that many beats apart."""
+        self._beats = itertools.count()
         self.scenery: dict[str, Callable[[float], Pixels]] = {}
         """By camera: what it shows at each x of the odometry, in place of those pixels."""
         self.pose: Pose | None = Pose(0)
@@ -150,13 +153,18 @@ class Testbed:
 
         self.until(accepted)
 
-    def restart(self, name: str) -> None:
+    def restart(self, node: str) -> None:
+        """With all that share its process."""
+        name = next(name for name, process in self._plan.nodes.items() if node in (name, *process.hosts))
         self.processes[name].kill()
         self.processes[name].wait()
         self.processes[name] = start_node(self._plan, name, self._folder)
 
     def _send_pictures(self) -> None:
-        for name, (pixels, lens) in self.cameras.items():
+        beat = next(self._beats)
+        for index, (name, (pixels, lens)) in enumerate(self.cameras.items()):
+            if (beat + index) % self.every.get(name, 1):
+                continue
             header = outgoing.header(self.picture_stamp(now_s := time.time()), f"{name}_optical")
             self._send_odometry(now_s)  # After this process has stalled, a picture must not overtake its odometry.
             shown = pixels

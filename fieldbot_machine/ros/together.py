@@ -1,0 +1,43 @@
+"""Runs several nodes in one process, each in a thread. They share libraries, models and decoded pictures."""
+
+import gc
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+from rclpy.node import Node
+
+from fieldbot_machine.ros.cameras import Cameras
+from fieldbot_machine.ros.executor import executor_for
+from fieldbot_machine.ros.host import OVERLAY_SEGMENT_MIB, Shared, StageNode, spin
+from fieldbot_machine.ros.node import ros_process
+
+_TURN_S = 0.001
+"""The longest that one thread keeps Python to itself while another waits."""
+
+
+def main(name: str) -> None:
+    """The node `name` receives the pictures. When one node ends, all do."""
+    sys.setswitchinterval(_TURN_S)
+    with ros_process(OVERLAY_SEGMENT_MIB) as signals:
+        receiver = Node(name, start_parameter_services=False, enable_rosout=False)
+        stages = receiver.declare_parameter("stages", [""]).value
+        shared = Shared(Cameras(receiver, spinner := executor_for(receiver)))
+        nodes: list[StageNode] = []
+
+        def run(stage: str) -> None:
+            nodes.append(node := StageNode(stage, shared))
+            if len(nodes) == len(stages):
+                gc.freeze()
+            spin(node, signals)
+
+        with ThreadPoolExecutor(len(stages)) as threads:
+            runs = [threads.submit(run, stage) for stage in stages]
+            try:
+                while not signals and not any(each.done() for each in runs):
+                    spinner.spin_once(timeout_sec=0.05)
+            finally:
+                signals.append(0)
+        spinner.shutdown()
+        receiver.destroy_node()
+        for each in runs:
+            each.result()
