@@ -6,21 +6,20 @@ from pydantic import Field
 
 from fieldbot_core.schema import Section
 
-BackendName = Literal["cpu", "cuda", "tensorrt", "openvino", "torch"]
+BackendName = Literal["auto", "cpu", "cuda", "tensorrt", "openvino", "torch"]
 _MODEL = "A shipped model's name or a bundle's folder."
-_BACKEND = "ONNX Runtime's `cpu`, `cuda` or `tensorrt`; `openvino`; or `torch`."
+_BACKEND = "`auto` chooses for the processor. Or ONNX Runtime's `cpu`, `cuda` or `tensorrt`; `openvino`; or `torch`."
 _MAX_HZ = "Pictures that come faster are skipped."
 
 
 class ModelSettings(Section):
     model: str = Field(default="road", description=_MODEL)
-    backend: BackendName = Field(default="openvino", description=_BACKEND)
+    backend: BackendName = Field(default="auto", description=_BACKEND)
     threads: int = Field(default=1, ge=1, le=64, description="Threads for inference.")
 
 
 class DetectorSettings(ModelSettings):
     model: str = Field(default="film", description=_MODEL)
-    backend: BackendName = Field(default="cpu", description=_BACKEND)
     input_px: int | None = Field(
         default=None,
         ge=64,

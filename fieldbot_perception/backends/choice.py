@@ -6,6 +6,7 @@ from typing import Protocol
 from fieldbot_core.errors import InputError
 from fieldbot_core.model_settings import BackendName
 from fieldbot_core.values import Floats
+from fieldbot_perception.backends.processor import this_processor
 from fieldbot_perception.bundle import Bundle
 
 
@@ -14,7 +15,7 @@ class Backend(Protocol):
     outputs: list[str]
 
     def __call__(self, planes: Floats) -> list[Floats]:
-        """The outputs for one picture."""
+        """The outputs for one picture. Several threads may call it."""
 
 
 Opener = Callable[[Bundle, BackendName, int], Backend]
@@ -22,11 +23,14 @@ Opener = Callable[[Bundle, BackendName, int], Backend]
 
 def open_backend(bundle: Bundle, name: BackendName, threads: int) -> Backend:
     """Each library is imported only when it is chosen: together they would cost seconds and hundreds of megabytes."""
+    processor = this_processor()
+    if name == "auto":
+        name = processor.runtime_for(bundle.manifest)
     try:
         if name == "openvino":
             from fieldbot_perception.backends.open_vino import OpenVino
 
-            return OpenVino(bundle, threads)
+            return OpenVino(bundle, threads, processor.precision_for(bundle.manifest))
         if name == "torch":
             from fieldbot_learn.networks.torch_backend import EagerTorch
 

@@ -1,4 +1,7 @@
-"""Lets several stages that have the same model and the same picture share one run of it."""
+"""Lets stages that have the same model share it."""
+
+import threading
+from weakref import WeakValueDictionary
 
 import numpy as np
 
@@ -7,16 +10,28 @@ from fieldbot_core.values import Floats
 from fieldbot_perception.backends.choice import Backend, open_backend
 from fieldbot_perception.bundle import Bundle
 
+_Key = tuple[str, str | None, str, int]
+_in_use: WeakValueDictionary[_Key, Backend] = WeakValueDictionary()
+_opening = threading.Lock()
+
+
+def open_shared(bundle: Bundle, name: BackendName, threads: int) -> Backend:
+    """All in this process who ask for the same get one backend, with one copy of the weights, from any thread."""
+    key = bundle.manifest.sha256, bundle.manifest.int8_sha256, name, threads
+    with _opening:
+        backend = _in_use[key] = _in_use.get(key) or open_backend(bundle, name, threads)
+    return backend
+
 
 class SharedBackends:
+    """Stages that also have the same picture share one run of the model. For one thread."""
+
     def __init__(self) -> None:
-        self._open: dict[tuple[str, str], Backend] = {}
+        self._open: dict[Backend, Backend] = {}
 
     def open(self, bundle: Bundle, name: BackendName, threads: int) -> Backend:
-        key = bundle.manifest.int8_sha256 or bundle.manifest.sha256, name
-        if key not in self._open:
-            self._open[key] = _Remembering(open_backend(bundle, name, threads))
-        return self._open[key]
+        backend = open_shared(bundle, name, threads)
+        return self._open.setdefault(backend, _Remembering(backend))
 
 
 class _Remembering:

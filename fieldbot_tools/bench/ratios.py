@@ -128,7 +128,7 @@ def _times_ms(jobs: _Jobs, rounds: int) -> dict[str, list[float]]:
 
 
 def _precision(model: Segmenter | Detector) -> str:
-    return {"int8": "int8", "bf16": "bfloat16"}.get(model.backend.name.rpartition(" ")[2], "float32")
+    return next((each for each in ("int8", "bfloat16") if model.backend.name.endswith(each)), "float32")
 
 
 def _model_figures(

@@ -41,7 +41,7 @@ def bench(
 @app.command()
 def models(
     names: Annotated[list[str], typer.Argument(metavar="MODEL...", help="Shipped names or bundle folders.")],
-    backend: Backend = "cpu",
+    backend: Backend = "auto",
 ) -> None:
     """Frames a second on one core, and memory, of each model."""
     from fieldbot_tools.bench.models import measure_model
