@@ -126,7 +126,7 @@ class _Observer(Node):  # type: ignore[misc]
             used = next((item.value for item in status.values if item.key == "backend"), "") if status else None
             if used is None:
                 yield Finding("warning", name, "it is not running", "launch the profile to check it too")
-            elif _RUNTIMES[wanted] in used:
+            elif wanted == "auto" or _RUNTIMES[wanted] in used:
                 yield Finding("ok", name, f"it runs in {used}")
             else:
                 yield Finding("error", name, f"it runs in {used}, not {wanted}", "restart it with these settings")
