@@ -33,15 +33,15 @@ from fieldbot_machine.ros.transforms import lookup_for
 from fieldbot_machine.sharing import by_node
 from fieldbot_machine.strain import StrainMeter
 from fieldbot_machine.values import Capture
-from fieldbot_nav.safety.gate import PICKUP
+from fieldbot_nav.safety.gate import PICKUP, VIEW
+from fieldbot_perception.backends.sharing import open_shared
 
 _OWN = ("profile", "stage", "stages", "sources", "only_cameras", "folder")
 _SEGMENT_MIB, OVERLAY_SEGMENT_MIB = 2, 16
 _PACED_STALL_S = 10.0
 _LAST_ZEROS = 5
 """Sent on shutdown, a tick apart, so that a base that listens best-effort gets one."""
-_DETECTOR_NICENESS = 3
-"""A long inference yields to the short steps from a picture to the steering command."""
+_NICENESS = 3
 
 
 @dataclass
@@ -60,7 +60,7 @@ class StageNode(SettingsNode):
         self._wiring = wiring = self._find_wiring(self.own["stage"] or name)
         folder = Path(self.own["folder"]) if self.own["folder"] else None
         base_from = lookup_for(self, self.settings.frames.base)
-        self._around = Surroundings(self.settings, base_from, namespace=self.get_namespace().strip("/"), folder=folder)
+        self._around = Surroundings(self.settings, base_from, open_shared, self.get_namespace().strip("/"), folder)
         self._stage, self._health = wiring.make(self._around), Health(self.get_fully_qualified_name())
         self._progress = Progress(self, wiring.name, self.close) if folder else None
         self._forms = {each.name: form_of(each.name, self.settings) for each in wiring.outputs}
@@ -205,6 +205,12 @@ class StageNode(SettingsNode):
         self._diagnostics.send({"header": outgoing.header(self.now_s, ""), "status": [status]})
 
 
+def yield_to_steering(name: str) -> None:
+    """Long work comes after the short steps from a picture to the steering command. It holds for this thread alone."""
+    if name.endswith("_detector") or name == VIEW:
+        os.nice(_NICENESS)
+
+
 def spin(node: StageNode, signals: list[int]) -> None:
     try:
         while not signals:
@@ -218,8 +224,7 @@ def spin(node: StageNode, signals: list[int]) -> None:
 def main(name: str) -> None:
     """Spins until a signal comes. `name` is the executable's."""
     segment_mib = OVERLAY_SEGMENT_MIB if name.endswith(("_detector", "segmenter")) else _SEGMENT_MIB
-    if name.endswith("_detector"):
-        os.nice(_DETECTOR_NICENESS)
+    yield_to_steering(name)
     if name == GATE:
         drop_unread_output()
     with ros_process(0 if name == GATE else segment_mib) as signals:

@@ -8,7 +8,7 @@ from rclpy.node import Node
 
 from fieldbot_machine.ros.cameras import Cameras
 from fieldbot_machine.ros.executor import executor_for
-from fieldbot_machine.ros.host import OVERLAY_SEGMENT_MIB, Shared, StageNode, spin
+from fieldbot_machine.ros.host import OVERLAY_SEGMENT_MIB, Shared, StageNode, spin, yield_to_steering
 from fieldbot_machine.ros.node import ros_process
 
 _TURN_S = 0.001
@@ -28,6 +28,7 @@ def main(name: str) -> None:
             nodes.append(node := StageNode(stage, shared))
             if len(nodes) == len(stages):
                 gc.freeze()
+            yield_to_steering(stage)
             spin(node, signals)
 
         with ThreadPoolExecutor(len(stages)) as threads:
