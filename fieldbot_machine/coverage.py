@@ -10,10 +10,11 @@ from fieldbot_core.camera import Camera
 from fieldbot_core.jobs import Job, cameras_of, of_kind
 from fieldbot_core.settings import Settings
 from fieldbot_core.values import Floats
+from fieldbot_nav.pickup.looks import Extent, seen_width_m, view_of
 from fieldbot_nav.pickup.planner import make_tool
 from fieldbot_nav.safety.placement import ground_in_view
 from fieldbot_nav.safety.sweep import Footprint
-from fieldbot_nav.safety.zones import SLOW_ZONE, Zones
+from fieldbot_nav.safety.zones import SLOW_ZONE, stop_zone_m
 
 _PX_PER_M = 40
 _COLOURS = ("#0072b2", "#009e73", "#cc79a7", "#56b4e9", "#7a5195")
@@ -23,8 +24,9 @@ class Coverage:
     def __init__(self, jobs: Sequence[Job], cameras: Mapping[str, Camera], settings: Settings) -> None:
         """`cameras` may lack some."""
         self._jobs, self._body, self._tool = jobs, Footprint.of(settings), make_tool(settings)
+        self._placed = cameras
         self._views = {name: ground_in_view(camera, settings.bonnet_share(name)) for name, camera in cameras.items()}
-        zones, reach_m = settings.zones, Zones(settings).stop_distance_m(settings.steering.speed_m_s, 0)
+        zones, reach_m = settings.zones, stop_zone_m(settings, settings.steering.speed_m_s, 0)
         self._stop = self._body.grown(zones.margin_m, reach_m, zones.side_m)
         self._slow = self._body.grown(zones.margin_m, SLOW_ZONE * reach_m, SLOW_ZONE * zones.side_m)
 
@@ -42,9 +44,9 @@ class Coverage:
     @property
     def tool_share(self) -> float:
         """Of the tool's width: the share that passes through a film camera's view."""
-        across_m = np.linspace(self._tool.right_m, self._tool.left_m, 100)[:, None]
-        spans = [self._views[name][:, 1] for name in self._cameras("film")]
-        return float(np.any([(across_m > y.min()) & (across_m < y.max()) for y in spans], axis=0).mean())
+        tool = Extent(self._tool.rear_m, self._tool.front_m, self._tool.right_m, self._tool.left_m)
+        views = filter(None, (view_of(self._placed[name]) for name in self._cameras("film")))
+        return seen_width_m(views, tool) / (tool.left_m - tool.right_m)
 
     def svg(self) -> str:
         """The machine drives to the right."""

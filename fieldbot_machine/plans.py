@@ -20,6 +20,8 @@ from fieldbot_machine.ros.dds import profile_environment
 from fieldbot_machine.sharing import by_node
 
 STAGES = "stages"
+_ONE_HEAP = {"MALLOC_ARENA_MAX": "1"}
+"""With a heap for each thread, glibc would keep the memory of freed pictures in each."""
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,7 @@ class Plan:
 def plan_profile(profile: str, settings: Settings, namespace: str = "") -> Plan:
     jobs = profile_jobs(profile, settings)
     nodes = processes(profile, settings, jobs) | cab_process(profile, settings, jobs)
-    return Plan(nodes, namespace, profile_environment(os.environ))
+    return Plan(nodes, namespace, profile_environment(os.environ) | _ONE_HEAP)
 
 
 def cab_process(profile: str, settings: Settings, jobs: Sequence[Job]) -> dict[str, Process]:

@@ -35,6 +35,8 @@ QUICK_BRAKES = {"sim.braking_m_s2": 2.0, "sim.reaction_s": 0.0}
 """For tests that measure when the machine is told to stop, not how far it then rolls."""
 PATIENT = {"gate.max_age_s": 2.0, "gate.max_silence_s": 2.0, "gate.min_rate_hz": 0.5}
 """So that a busy computer does not look like a silent camera."""
+APART = {"nodes.share_process": False}
+"""For tests that end one node and play its part."""
 FAR_OFF_THE_LINE = {"sim.start_offset_m": 0.15, "sim.start_heading_deg": 5}
 CLEAR_SITE = np.full((480, 640, 3), 120, np.uint8)
 

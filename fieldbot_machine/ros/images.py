@@ -67,7 +67,8 @@ def picture_from_message(message: Any, convert: Converter = image_to_cvimage) ->
 
 def capture_from_message(message: Any) -> Capture:
     """It is decoded once, by the first thread that reads it."""
-    lock, decoded = threading.Lock(), []
+    lock = threading.Lock()
+    decoded: list[Picture] = []
 
     def read() -> Picture:
         with lock:

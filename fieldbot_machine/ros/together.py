@@ -2,6 +2,7 @@
 
 import gc
 import sys
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 from rclpy.node import Node
@@ -22,11 +23,13 @@ def main(name: str) -> None:
         receiver = Node(name, start_parameter_services=False, enable_rosout=False)
         stages = receiver.declare_parameter("stages", [""]).value
         shared = Shared(Cameras(receiver, spinner := executor_for(receiver)))
-        nodes: list[StageNode] = []
+        starting = threading.Lock()
 
         def run(stage: str) -> None:
-            nodes.append(node := StageNode(stage, shared))
-            if len(nodes) == len(stages):
+            with starting:  # Libraries that set themselves up on first use do not expect a second thread.
+                if signals:
+                    return
+                node = StageNode(stage, shared)
                 gc.freeze()
             yield_to_steering(stage)
             spin(node, signals)

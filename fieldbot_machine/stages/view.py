@@ -23,7 +23,7 @@ from fieldbot_machine.stages.spare_copies import SpareCopies
 from fieldbot_machine.values import Capture
 from fieldbot_nav.pickup.planner import make_tool
 from fieldbot_nav.safety.sweep import Footprint
-from fieldbot_nav.safety.zones import SLOW_ZONE, Zones
+from fieldbot_nav.safety.zones import SLOW_ZONE, stop_zone_m
 from fieldbot_perception.view import blame
 from fieldbot_perception.view.check import Demands, ViewCheck
 
@@ -115,7 +115,7 @@ class ViewStage(Stage):
                 (tool.left_m + tool.right_m) / 2,
             )
         else:
-            reach_m = SLOW_ZONE * Zones(settings).stop_distance_m(settings.steering.speed_m_s, settings.gate.max_age_s)
+            reach_m = SLOW_ZONE * stop_zone_m(settings, settings.steering.speed_m_s, settings.gate.max_age_s)
             area, middle_m = Footprint.of(settings).grown(reach_m, reach_m, reach_m), 0
         return Demands(
             lambda ground: area.touches(ground[:, None] - (0, middle_m)),

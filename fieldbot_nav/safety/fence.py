@@ -10,7 +10,7 @@ from fieldbot_core.poses import Pose
 from fieldbot_core.position import Anchor, Origin
 from fieldbot_core.settings import Settings
 from fieldbot_core.values import Drive, Floats
-from fieldbot_nav.safety.limits import speed_to_stop_within
+from fieldbot_nav.safety.limits import speed_to_stop_within, stopping_m
 from fieldbot_nav.safety.sweep import STEP_M, Footprint, distances, swept
 from fieldbot_nav.safety.zones import Slow
 
@@ -94,7 +94,7 @@ class Fence:
         zones, braking_m_s2 = self._settings.zones, self._settings.vehicle.body.braking_m_s2
         delay_s = zones.reaction_s + self._settings.gate.max_age_s
         fastest_m_s = max(abs(wanted.speed_m_s), abs(pose.speed_m_s))
-        length_m = fastest_m_s * delay_s + fastest_m_s**2 / (2 * braking_m_s2) + _ARRIVED_M
+        length_m = stopping_m(self._settings, fastest_m_s, self._settings.gate.max_age_s) + _ARRIVED_M
         if around_m >= length_m or not wanted.speed_m_s:
             return None
 

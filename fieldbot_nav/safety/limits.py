@@ -2,12 +2,18 @@
 
 import math
 
-from fieldbot_core.settings import VehicleSettings
+from fieldbot_core.settings import Settings, VehicleSettings
 from fieldbot_core.values import Drive
 
 
 def steering_angle(drive: Drive, vehicle: VehicleSettings) -> float:
     return math.atan(drive.curvature_per_m * vehicle.wheelbase_m)
+
+
+def stopping_m(settings: Settings, speed_m_s: float, age_s: float) -> float:
+    """How far the machine goes from the moment that an input of that age shows."""
+    delay_s = max(age_s, 0) + settings.zones.reaction_s
+    return speed_m_s * delay_s + speed_m_s**2 / (2 * settings.vehicle.body.braking_m_s2)
 
 
 def speed_to_stop_within(distance_m: float, braking_m_s2: float, delay_s: float) -> float:

@@ -11,7 +11,7 @@ from fieldbot_core.causes import Cause, Reason
 from fieldbot_core.poses import Pose
 from fieldbot_core.settings import Settings
 from fieldbot_core.values import Drive, Floats
-from fieldbot_nav.safety.limits import speed_to_stop_within
+from fieldbot_nav.safety.limits import speed_to_stop_within, stopping_m
 from fieldbot_nav.safety.placement import Obstacles
 from fieldbot_nav.safety.seen_ground import SeenGround
 from fieldbot_nav.safety.sweep import STEP_M, Footprint, distances, passed, swept
@@ -29,9 +29,14 @@ class Slow:
     reason: Reason
 
 
+def stop_zone_m(settings: Settings, speed_m_s: float, age_s: float) -> float:
+    """Its length."""
+    return settings.zones.margin_m + stopping_m(settings, speed_m_s, age_s)
+
+
 def sees_people(camera: Camera, settings: Settings) -> bool:
     """At least from the waist down, where the stop zone ends at the working speed."""
-    x_m = settings.vehicle.body.front_m + Zones(settings).stop_distance_m(settings.steering.speed_m_s, 0)
+    x_m = settings.vehicle.body.front_m + stop_zone_m(settings, settings.steering.speed_m_s, 0)
     return bool(camera.shows(camera.to_pixels(np.array([x_m, 0, 1.0]))))
 
 
@@ -64,11 +69,6 @@ class Zones:
         self._directions = list(dict.fromkeys(-1 if speed < 0 else 1 for speed in speeds))
         self._curvature_per_m = wanted.curvature_per_m
 
-    def stop_distance_m(self, speed_m_s: float, age_s: float) -> float:
-        zones = self._settings.zones
-        braking_m = speed_m_s**2 / (2 * self._braking_m_s2)
-        return zones.margin_m + speed_m_s * (max(age_s, 0) + zones.reaction_s) + braking_m
-
     def stop(self, speed_m_s: float, now_s: float, only_present: bool = False) -> Reason | None:
         """With `only_present`, obstacles that have been lost from view do not count."""
         for source, tracker, track in self._in_stop_zone(speed_m_s, now_s):
@@ -82,12 +82,12 @@ class Zones:
         """Whoever engages the machine vouches for the ground near it that the cameras have lost or never seen."""
         for _, tracker, track in list(self._in_stop_zone(speed_m_s, now_s)):
             tracker.tracks.remove(track)
-        reach_m = SLOW_ZONE * self.stop_distance_m(max(speed_m_s, self._settings.steering.speed_m_s), 0)
+        reach_m = SLOW_ZONE * stop_zone_m(self._settings, max(speed_m_s, self._settings.steering.speed_m_s), 0)
         self._seen.add(self._body.grown(reach_m, reach_m, SLOW_ZONE * self._settings.zones.side_m).corners, pose)
 
     def slow(self, speed_m_s: float, working_m_s: float) -> Slow | None:
         zones, limits = self._settings.zones, []
-        reach_m = SLOW_ZONE * self.stop_distance_m(max(speed_m_s, working_m_s), 0)
+        reach_m = SLOW_ZONE * stop_zone_m(self._settings, max(speed_m_s, working_m_s), 0)
         for source, tracker in self._trackers.items():
             for track in self._within(tracker.tracks, reach_m, SLOW_ZONE * zones.side_m):
                 reason = Reason(Cause.OBSTACLE, source, {"label": track.label, "zone": "slow"})
@@ -100,7 +100,7 @@ class Zones:
         """The speed from which the machine can stop on ground that has been seen; zero at that ground's edge."""
         if not self._views:
             return None
-        reach_m = self.stop_distance_m(working_m_s, self._settings.gate.max_age_s) - self._settings.zones.margin_m
+        reach_m = stopping_m(self._settings, working_m_s, self._settings.gate.max_age_s)
         steps_m = distances(self._directions[0] * (reach_m + 2 * STEP_M))
         path = swept(self._body.outline, self._curvature_per_m, steps_m)
         is_clear = self._seen.covers(pose.to_odom(path)) | self._body.touches(path[:, :, None])
@@ -123,7 +123,7 @@ class Zones:
 
     def _in_stop_zone(self, speed_m_s: float, now_s: float) -> Iterator[tuple[str, ObstacleTracker, Track]]:
         for source, tracker in self._trackers.items():
-            reach_m = self.stop_distance_m(speed_m_s, now_s - tracker.stamp_s)
+            reach_m = stop_zone_m(self._settings, speed_m_s, now_s - tracker.stamp_s)
             for track in self._within(tracker.tracks, reach_m, self._settings.zones.side_m):
                 yield source, tracker, track
 

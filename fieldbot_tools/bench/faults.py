@@ -19,6 +19,7 @@ from fieldbot_core.lens import Lens
 from fieldbot_core.poses import Pose
 from fieldbot_core.settings import Settings
 from fieldbot_core.values import Floats
+from fieldbot_machine.plans import STAGES
 from fieldbot_machine.ros.incoming import seconds
 from fieldbot_nav.safety.gate import State
 from fieldbot_sim.scenarios import simulated_settings
@@ -75,7 +76,9 @@ class FaultBench:
 
     def limit_files(self, size: int) -> None:
         """To the pickup node, a limit of zero is a full disk."""
-        resource.prlimit(self.bed.processes["pickup"].pid, resource.RLIMIT_FSIZE, (size, resource.RLIM_INFINITY))
+        resource.prlimit(
+            self.bed.processes[self.bed.home_of("pickup")].pid, resource.RLIMIT_FSIZE, (size, resource.RLIM_INFINITY)
+        )
 
     def _on_command(self, message: Any) -> None:
         self._zero = None if message.twist.linear.x else self._zero or (seconds(message.header.stamp), time.time())
@@ -88,6 +91,8 @@ class Fault:
     """The gate gives one of these."""
     words: tuple[str, ...]
     """And its sentence has one of these."""
+    apart: bool = False
+    """It takes each node in a process of its own."""
 
 
 def _set(name: str, value: object) -> Callable[[FaultBench], None]:
@@ -157,7 +162,7 @@ FAULTS = {
     "malformed boxes": Fault(
         lambda bench: bench.bed.send("people/boxes", {"width": 3}), (Cause.BAD_INPUT,), ("a box cloud must",)
     ),
-    "inference hangs": Fault(partial(_signal, "segmenter", signal.SIGSTOP), (Cause.SILENT,), ("navigation is stale",)),
+    "stages hang": Fault(partial(_signal, STAGES, signal.SIGSTOP), (Cause.SILENT,), ("is stale",)),
     "full disk": Fault(_fill_disk, (Cause.STORAGE,), ("cannot write the film map",)),
     "emergency stop": Fault(
         lambda bench: bench.bed.send("estop", {"data": True}), (Cause.EMERGENCY_STOP,), ("emergency stop",)
@@ -168,26 +173,35 @@ FAULTS = {
     "a person": Fault(
         lambda bench: bench.show(bench.with_person), (Cause.OBSTACLE,), ("a person is in the stop zone",)
     ),
-    **{
-        f"{name} killed": Fault(partial(_signal, name, signal.SIGKILL), (Cause.SILENT,), (f"{source} is stale",))
-        for name, source in _SILENT.items()
-    },
+    "stages killed": Fault(partial(_signal, STAGES, signal.SIGKILL), (Cause.SILENT,), ("is stale",)),
     "Ctrl-C": Fault(partial(_signal, "gate", signal.SIGINT), (Cause.SHUTDOWN,), ("shutting down",)),
     "SIGTERM": Fault(partial(_signal, "gate", signal.SIGTERM), (Cause.SHUTDOWN,), ("shutting down",)),
+    "inference hangs": Fault(
+        partial(_signal, "segmenter", signal.SIGSTOP), (Cause.SILENT,), ("navigation is stale",), True
+    ),
+    **{
+        f"{name} killed": Fault(partial(_signal, name, signal.SIGKILL), (Cause.SILENT,), (f"{source} is stale",), True)
+        for name, source in _SILENT.items()
+    },
 }
 
 
 @contextmanager
-def fault_bench(settings: Settings, camera_hz: float) -> Iterator[FaultBench]:
+def fault_bench(settings: Settings, camera_hz: float, apart: bool) -> Iterator[FaultBench]:
     with tempfile.TemporaryDirectory() as folder:
         settings = changed(simulated_settings(settings), "pickup", map_folder=folder)
-        with running("film_recovery", settings, camera_hz) as bed:
+        with running("film_recovery", changed(settings, "nodes", share_process=not apart), camera_hz) as bed:
             yield FaultBench(bed, settings)
 
 
 def fault_times(settings: Settings, repeats: int) -> Iterator[dict[str, Any]]:
-    with fault_bench(settings, 30) as bench:
-        for name, fault in FAULTS.items():
+    for apart in (False, True):
+        yield from _fault_times(settings, repeats, apart)
+
+
+def _fault_times(settings: Settings, repeats: int, apart: bool) -> Iterator[dict[str, Any]]:
+    with fault_bench(settings, 30, apart) as bench:
+        for name, fault in ((name, fault) for name, fault in FAULTS.items() if fault.apart == apart):
             times_s = []
             for repeat in range(repeats):
                 while bench.bed.status.state is not State.ENGAGED:

@@ -153,9 +153,13 @@ class Testbed:
 
         self.until(accepted)
 
+    def home_of(self, node: str) -> str:
+        """The name of its process."""
+        return next(name for name, process in self._plan.nodes.items() if node in (name, *process.hosts))
+
     def restart(self, node: str) -> None:
         """With all that share its process."""
-        name = next(name for name, process in self._plan.nodes.items() if node in (name, *process.hosts))
+        name = self.home_of(node)
         self.processes[name].kill()
         self.processes[name].wait()
         self.processes[name] = start_node(self._plan, name, self._folder)

@@ -23,7 +23,7 @@ from fieldbot_tools.nodes.testbed import running_plan
 
 from mock_board import LOOP_S, Firmware, Port, Tractor
 from mock_relays import Bank
-from support import DOWN, DOWN_MOUNT, FRONT, FRONT_MOUNT, PATIENT, SPACING_M, as_options, settings
+from support import APART, DOWN, DOWN_MOUNT, FRONT, FRONT_MOUNT, PATIENT, SPACING_M, as_options, settings
 
 ALONE = PATIENT | {"people.enabled": False, "view.enabled": False}
 LINE_M = 2 * SPACING_M
@@ -114,7 +114,8 @@ def test_the_nodes_steer_through_a_board_and_let_go_of_it(stack):
 
 def test_the_nodes_pick_through_a_relay_bank_and_close_its_valves(stack, tmp_path):
     bank = stack.enter_context(closing(Bank()))
-    changes = ALONE | DOWN_MOUNT | {"steering.enabled": False, "relays.address": bank.address, "relays.first_coil": 4}
+    changes = ALONE | APART | DOWN_MOUNT | {"steering.enabled": False}
+    changes |= {"relays.address": bank.address, "relays.first_coil": 4}
     changes |= {"suction.x_m": 0.9, "suction.open_s": 600, "pickup.map_folder": str(tmp_path), "down.hfov_deg": 68}
     bed = stack.enter_context(running_plan(plan_profile("film_recovery", settings(changes))))
     bed.processes["film_detector"].kill()

@@ -357,7 +357,7 @@ CASES = [
     (planning, TURNING, "field.turn field.working field.side field.passes field.headland field.odometry"),
     (laying_out, {"sim.scenario": "field"}, "sim.headland sim.slant sim.hole"),
     (receiving, {"sim.gnss.kind": "rtk"}, "sim.gnss."),
-    (serving, {"cab.folder": str(FILES)}, "cab."),
+    (serving, {"cab.folder": str(FILES)}, "cab. nodes."),
     (adjusting, {}, "gate.max_speed gate.max_nudge"),
     (remembering, REAR | {"zones.clear_s": 3}, "zones.sure_score zones.clear_s"),
     (timing, REAR, "cameras.rear.delay_s down.delay_s"),

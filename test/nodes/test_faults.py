@@ -4,6 +4,7 @@ import itertools
 import subprocess
 import sys
 import time
+from contextlib import ExitStack
 
 import psutil
 import pytest
@@ -16,23 +17,36 @@ from support import PATIENT, settings
 
 
 @pytest.fixture(scope="module")
-def shared_bench():
-    with fault_bench(settings(PATIENT | {"gate.max_silence_s": 1.5}), camera_hz=10) as bench:
-        bench.bed.listen("cmd_vel")
-        bench.bed.listen("road/mask")
-        yield bench
+def driving_bench():
+    """The nodes run on from test to test, until one wants them in other processes."""
+    benches = {}
+
+    def driving(apart):
+        if apart not in benches:
+            benches.clear()
+            stack.close()
+            benches[apart] = stack.enter_context(
+                fault_bench(settings(PATIENT | {"gate.max_silence_s": 1.5}), 10, apart)
+            )
+            benches[apart].bed.listen("cmd_vel")
+            benches[apart].bed.listen("road/mask")
+        benches[apart].mend()
+        benches[apart].drive()
+        return benches[apart]
+
+    with ExitStack() as stack:
+        yield driving
 
 
 @pytest.fixture
-def bench(shared_bench):
-    shared_bench.mend()
-    shared_bench.drive()
-    return shared_bench
+def bench(driving_bench):
+    return driving_bench(False)
 
 
-@pytest.mark.parametrize("name", FAULTS)
-def test_a_fault_stops_wheels_and_tool_and_is_named(bench, name):
-    bed, fault = bench.bed, FAULTS[name]
+@pytest.mark.parametrize("name", sorted(FAULTS, key=lambda name: not FAULTS[name].apart))
+def test_a_fault_stops_wheels_and_tool_and_is_named(driving_bench, name):
+    bench = driving_bench((fault := FAULTS[name]).apart)
+    bed = bench.bed
     bench.time_to_zero_s(fault)
     bed.until(lambda: not bed.status.state.may_move and not bed.state.startswith(("engaged", "slowed")))
     assert bed.status.reason.cause in fault.causes
@@ -73,8 +87,8 @@ def test_a_restarted_gate_is_disengaged(bench):
 
 
 def test_the_gate_shares_no_memory_that_another_process_could_lock_and_stays_on_this_host(bench):
-    gate, navigation = (psutil.Process(bench.bed.processes[name].pid) for name in ("gate", "navigation"))
-    assert any("/dev/shm/fast" in each.path for each in navigation.memory_maps())
+    gate, stages = (psutil.Process(bench.bed.processes[name].pid) for name in ("gate", "stages"))
+    assert any("/dev/shm/fast" in each.path for each in stages.memory_maps())
     assert not [each.path for each in gate.memory_maps() if "/dev/shm/fast" in each.path]
     assert {each.laddr.ip for each in gate.net_connections("udp")} <= {"127.0.0.1", "239.255.0.1"}
 

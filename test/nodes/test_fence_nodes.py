@@ -21,4 +21,5 @@ def test_with_a_boundary_the_nodes_engage_only_once_fixes_come(start, tmp_path):
         0.2, lambda: bed.send("fix", outgoing.fix(Fix(time.time(), latitude_deg, longitude_deg, 0.02)))
     )
     bed.until(lambda: bed.status.refusal is None)
-    assert "position" not in bed.processes
+    bed.until(lambda: "navigation" in bed.diagnosis())
+    assert "position" not in bed.diagnosis()

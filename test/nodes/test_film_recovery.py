@@ -16,7 +16,7 @@ from fieldbot_machine.ros import incoming, outgoing
 from fieldbot_nav.pickup.store import query
 from fieldbot_perception.suppression import ious
 
-from support import DATA, DOWN, DOWN_MOUNT, FAR_OFF_THE_LINE, as_options, littered_picture, needs_data, needs_ros
+from support import APART, DATA, DOWN, DOWN_MOUNT, FAR_OFF_THE_LINE, as_options, littered_picture, needs_data, needs_ros
 
 PICKING_ONLY = DOWN_MOUNT | {"steering.enabled": False, "people.enabled": False}
 
@@ -54,7 +54,7 @@ def test_real_photos_come_out_as_boxes_and_world_positions(start):
 
 def test_the_tool_acts_only_through_the_engaged_gate_and_the_map_survives_a_kill(start, tmp_path):
     machine = start(
-        "film_recovery", PICKING_ONLY | {"view.enabled": False, "suction.x_m": 0.9, "pickup.feedback_s": 30}
+        "film_recovery", PICKING_ONLY | APART | {"view.enabled": False, "suction.x_m": 0.9, "pickup.feedback_s": 30}
     )
     for topic in ("film/map", "pick/valves", "pick/target"):
         machine.listen(topic)

@@ -1,0 +1,69 @@
+"""The nodes that share a process."""
+
+import itertools
+import threading
+import time
+from types import SimpleNamespace
+from unittest.mock import patch
+
+import numpy as np
+import pytest
+from rcl_interfaces.srv import GetParameters
+
+from fieldbot_machine.plans import plan_profile
+from fieldbot_machine.ros import images
+from fieldbot_machine.ros.newest import Newest
+
+from support import APART, FRONT, FRONT_MOUNT, field_picture, settings
+
+NODES = ["segmenter", "people_detector", "view", "navigation"]
+
+
+def test_the_gate_the_drivers_and_the_cab_never_share_a_process():
+    own = {"cab.enabled": True, "relays.address": "127.0.0.1:502", "base.steering_joints": ["left"]}
+    assert list(plan_profile("film_recovery", settings(own)).nodes) == ["stages", "base", "relays", "gate", "cab"]
+    assert list(plan_profile("tractor", settings(APART)).nodes) == [*NODES, "gate"]
+
+
+def test_each_keeps_its_name_and_parameters_and_pictures_are_received_once(start):
+    bed = start("tractor", FRONT_MOUNT | {"people.max_hz": 7.0})
+    bed.cameras["front"] = field_picture(), FRONT.lens
+    bed.set_off()
+    bed.until(lambda: set(NODES) <= set(bed.diagnosis()))
+    listeners = bed.node.get_subscriptions_info_by_topic(bed.node.resolve_topic_name("front/image_raw"))
+    assert len(listeners) == 1
+    client, calls = bed.node.create_client(GetParameters, "people_detector/get_parameters"), []
+    bed.node.create_timer(0.5, lambda: calls.append(client.call_async(GetParameters.Request(names=["people.max_hz"]))))
+    answered = bed.until(lambda: [call for call in calls if call.done()])
+    assert answered[0].result().values[0].double_value == 7.0
+
+
+def test_a_node_that_cannot_start_ends_the_process_and_says_why(start, tmp_path, capfd):
+    bed = start("tractor", {"people.model": str(tmp_path)})
+    assert bed.processes["stages"].wait(90) == 2
+    said = capfd.readouterr().err
+    assert str(tmp_path) in said
+    assert "Traceback" not in said
+
+
+def test_a_picture_is_decoded_once_for_all_threads():
+    header = SimpleNamespace(stamp=SimpleNamespace(sec=1, nanosec=0), frame_id="eye")
+    capture, read = images.capture_from_message(SimpleNamespace(header=header)), []
+    with patch.object(images, "picture_from_message", side_effect=lambda *_: time.sleep(0.02) or np.zeros(1)) as decode:
+        threads = [threading.Thread(target=lambda: read.append(capture.read())) for _ in range(4)]
+        for thread in threads:
+            thread.start()
+        for thread in threads:
+            thread.join()
+    assert (decode.call_count, len(read), len(set(map(id, read)))) == (1, 4, 1)
+
+
+def test_slow_work_gets_the_newest_picture_and_is_timed_from_the_oldest():
+    tasks, taken, times = [], [], []
+    newest = Newest(SimpleNamespace(create_task=tasks.append), taken.append, lambda *span: times.append(span))
+    with patch("time.monotonic", itertools.count(10).__next__):
+        for picture in "abc":
+            newest.put(picture)
+        (task,) = tasks
+        task()
+    assert (taken, times) == (["c"], [pytest.approx((10, 11))])
