@@ -136,7 +136,7 @@ def test_compressed_pictures_give_a_mask_with_their_header(tractor):
 
 def test_a_bad_bundle_ends_the_run_with_status_2(fieldbot, tmp_path, monkeypatch):
     monkeypatch.setattr(signal, "signal", lambda *_: None)
-    assert "segmenter ended with status 2" in fieldbot("run", "tractor", "--set", f"road.model={tmp_path}", status=2)
+    assert "stages ended with status 2" in fieldbot("run", "tractor", "--set", f"road.model={tmp_path}", status=2)
 
 
 def test_the_mount_comes_from_tf2(start):
