@@ -1,6 +1,7 @@
 """Runs a bundle with OpenVINO on the CPU."""
 
 import threading
+from contextlib import nullcontext
 
 import openvino
 
@@ -8,6 +9,9 @@ from fieldbot_core.errors import InputError
 from fieldbot_core.values import Floats
 from fieldbot_perception.backends.processor import Precision
 from fieldbot_perception.bundle import Bundle
+
+_FIRST_CALL = threading.Lock()
+"""OpenVINO's binding sets itself up in a process's first call, and hangs for good if two threads make that at once."""
 
 
 class OpenVino:
@@ -25,10 +29,12 @@ class OpenVino:
             self._request = core.compile_model(model, "CPU", options).create_infer_request()
         except RuntimeError as error:
             raise InputError(f"OpenVINO cannot load the model in {bundle.folder}: {error}") from error
-        self._turn = threading.Lock()
+        self._turn, self._has_run = threading.Lock(), False
         self.outputs: list[str] = [output.any_name for output in model.outputs]
         self.name = f"OpenVINO, CPU, {precision}"
 
     def __call__(self, planes: Floats) -> list[Floats]:
-        with self._turn:
-            return [output[0] for output in self._request.infer([planes[None]], share_inputs=True).values()]
+        with self._turn, nullcontext() if self._has_run else _FIRST_CALL:
+            outputs = self._request.infer([planes[None]], share_inputs=True)
+            self._has_run = True
+        return [output[0] for output in outputs.values()]
