@@ -6,14 +6,27 @@ import cv2
 import numpy as np
 
 from fieldbot_core.camera import Camera
-from fieldbot_core.values import Boxes, Floats, Lane, Mask, Pixels
+from fieldbot_core.values import Boxes, Flags, Floats, Lane, Mask, Pixels
 
 _ROAD_BGR, _LANE_BGR, _BOX_BGR = (255, 150, 30), (0, 230, 255), (60, 60, 255)
+_ROAD_COVER = 0.45
+
+
+def plain(like: Pixels, bgr: Sequence[float]) -> Pixels:
+    """A new picture of that size in one colour."""
+    line = cv2.add(np.zeros_like(like[:1]), np.append(bgr, 0.0))
+    return line.repeat(len(like), axis=0)
 
 
 def draw_mask(pixels: Pixels, mask: Mask) -> None:
-    cover = cv2.resize(mask.pixels.astype(np.float32) * np.float32(0.45 / 255), pixels.shape[1::-1])
-    pixels[:] = cv2.blendLinear(pixels, cv2.add(np.zeros_like(pixels), np.array([*_ROAD_BGR, 0.0])), 1 - cover, cover)
+    cover = cv2.resize(mask.pixels.astype(np.float32) * np.float32(_ROAD_COVER / 255), pixels.shape[1::-1])
+    pixels[:] = cv2.blendLinear(pixels, plain(pixels, _ROAD_BGR), 1 - cover, cover)
+
+
+def draw_road(pixels: Pixels, is_road: Flags) -> None:
+    """As `draw_mask`, and several times as fast, where each pixel is road or not."""
+    tinted = cv2.addWeighted(pixels, 1 - _ROAD_COVER, plain(pixels, _ROAD_BGR), _ROAD_COVER, 0)
+    cv2.copyTo(tinted, is_road.view(np.uint8), pixels)
 
 
 def draw_lane(pixels: Pixels, lane: Lane, camera: Camera) -> None:

@@ -10,8 +10,7 @@ from fieldbot_core.poses import Pose
 from fieldbot_core.sim_settings import SimSettings
 from fieldbot_core.values import Pixels
 from fieldbot_sim.field import Layout
-from fieldbot_sim.renderer import tiled
-from fieldbot_sim.soil import noise
+from fieldbot_sim.soil import Tiling, noise
 
 _SIZE = (128, 88)
 _ROAD_SHARE = 0.6
@@ -36,14 +35,14 @@ class ComputedMasks:
         lean, aside_m = self._rng.normal(0, (_LEAN_RAD, _ASIDE_M))
         self._ground[..., 1] += lean * (self._ground[..., 0] - _LEANS_ABOUT_M) + aside_m
         self._ground[..., 0] += self._rng.normal(0, _FALSE_SLANT) * self._ground[..., 1]
-        self._faults = cv2.merge([noise(self._rng, 256, 40) * size for size in (_RAGGED_M, _WOBBLE_M, _FADED)])
+        self._faults = Tiling(cv2.merge([noise(self._rng, 256, 40) * size for size in (_RAGGED_M, _WOBBLE_M, _FADED)]), 40.0)
         self._straight_on = (camera.to_pixels(np.array([100.0, 0])) * _SIZE / camera.lens.size).tolist()
         self._rows_per_deg = math.radians(camera.lens.fy) * _SIZE[1] / camera.lens.height
 
     def mask(self, truth: Pose) -> Pixels:
         cos, sin = math.cos(truth.yaw_rad), math.sin(truth.yaw_rad)
         world = cv2.transform(self._ground, np.array([[cos, -sin, truth.x_m], [sin, cos, truth.y_m]]))
-        faults = tiled(self._faults, world, 40.0)
+        faults = self._faults.at(world)
         world += faults[..., :2]
         across, shown = self._layout.across(world), self._layout.planted(world)
         shown &= (across > self._layout.roads[0] - 0.5) & (across < self._layout.roads[1] + 0.5)

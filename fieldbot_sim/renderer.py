@@ -8,11 +8,12 @@ import cv2
 import numpy as np
 
 from fieldbot_core.camera import Camera
+from fieldbot_core.drawing import plain
 from fieldbot_core.poses import Pose
 from fieldbot_core.values import Flags, Floats, Pixels
 from fieldbot_sim.field import COLOUR, END, PATCH_M, RANK, START, WIDTH, Layout, grow_patch
 from fieldbot_sim.looks import Look
-from fieldbot_sim.soil import noise, soil_tile
+from fieldbot_sim.soil import Tiling, noise, soil_tile
 
 PLANT_RANGE_M = 16.0
 """Beyond this, rows are stripes of colour on the ground."""
@@ -23,6 +24,8 @@ _BED_ROWS, _BED_SHARE = 3, 0.84
 """A film 2.05 m wide covers three pairs of rows, and leaves a bare road once in 2.28 m. Its edges are buried."""
 _SHIFT = 3
 """Strokes are placed to an eighth of a pixel."""
+_REACH = 0.65
+"""Strokes are drawn this far from the middle, in widths and heights of the picture."""
 Draw = Callable[[Pixels], None]
 
 
@@ -32,7 +35,8 @@ class Renderer:
         rng = np.random.default_rng(seed)
         self._camera, self._layout, self._look = camera, layout, look
         self.tile = soil_tile(rng, look) if tile is None else tile
-        self._blotches = 1 + noise(rng, 128, 16) * rng.uniform(0.02, 0.14)
+        self._texture = Tiling(self.tile, _TILE_M)
+        self._blotches = Tiling(1 + noise(rng, 128, 16) * rng.uniform(0.02, 0.14), 25.0)
         self._profile = _soil_profile(rng, look)
         self._patch = lru_cache(maxsize=1024)(partial(grow_patch, layout, look, seed))
 
@@ -44,8 +48,18 @@ class Renderer:
         self.distance_m = np.where(self.is_ground, distance, 250).astype(np.float32)
         sky = _sky(rng, look, camera.lens.rays(grid[::3, ::3]) @ camera.base_from_optical[:3, :3].T)
         self._sky = cv2.resize(sky, camera.lens.size)
-        self._shade = noise(rng, 256, 7) + 0.3 * noise(rng, 256, 40)
+        self._is_sky = (~self.is_ground).astype(np.uint8)
+        shade = noise(rng, 256, 7) + 0.3 * noise(rng, 256, 40)
+        self._shade, self._creases = Tiling(shade, 14.0), Tiling(shade, 12.0)
         self._in_reach = self._ground[::6, ::6][self.distance_m[::6, ::6] < PLANT_RANGE_M]
+
+        # Fading to the mean stands in for a mipmap.
+        fade = np.clip(self.distance_m / (14 * camera.position[2]), 0, 0.9).astype(np.float32)
+        self._fading = plain(self._sky, cv2.mean(self.tile)[:3]), 1 - fade, fade
+        stripes = np.clip(self.distance_m / (0.4 * PLANT_RANGE_M) - 1.5, 0, 1)
+        self._far = np.s_[: np.flatnonzero(stripes.any(axis=1)).max(initial=0) + 1]
+        """The lines of the picture in which rows are stripes."""
+        self._stripes = (stripes[self._far] * min(0.9, 4 * look.leaves * look.leaf_m)).astype(np.float32)
 
     def ground_points(self, pose: Pose) -> Floats:
         """The world position under each pixel."""
@@ -58,7 +72,7 @@ class Renderer:
         """`upright` is the x of something that stands among the plants, and how to draw it."""
         strokes, world = self._strokes_near(pose), self.ground_points(pose)
         picture = self._soil(world, self._shadows(strokes, pose))
-        cv2.copyTo(self._sky, (~self.is_ground).astype(np.uint8), picture)
+        cv2.copyTo(self._sky, self._is_sky, picture)
         draw_on_soil(picture)
         if upright:
             self._draw(picture, strokes[strokes[:, 0] > upright[0]], pose)
@@ -66,42 +80,39 @@ class Renderer:
             strokes = strokes[strokes[:, 0] <= upright[0]]
         self._draw(picture, strokes, pose)
         if self._look.cast_shadow:
-            shaded = np.clip(tiled(self._shade, world, 14.0) * 6, 0, 1) * self.is_ground
+            shaded = np.clip(self._shade.at(world) * 6, 0, 1) * self.is_ground
             light = (1 - self._look.cast_shadow * shaded).astype(np.float32)
             picture = cv2.multiply(picture, cv2.merge([light] * 3), dtype=cv2.CV_8U)
         return cv2.GaussianBlur(picture, (3, 3), 0.6)
 
     def _soil(self, world: Floats, shadows: Pixels) -> Pixels:
         look = self._look
-        texture = tiled(self.tile, world, _TILE_M)
-        # Fading to the mean stands in for a mipmap.
-        fade = np.clip(self.distance_m / (14 * self._camera.position[2]), 0, 0.9).astype(np.float32)
-        texture = cv2.blendLinear(texture, _plain(texture, cv2.mean(self.tile)[:3]), 1 - fade, fade)
+        texture = cv2.blendLinear(self._texture.at(world), *self._fading)
         across, planted = self._layout.across(world), self._layout.planted(world)
         place = ((across - np.floor(across / 4) * 4) * 64).astype(np.uint8)
-        gain = np.where(planted, self._profile[0][place], self._profile[1][place])
+        gain = np.where(planted, cv2.LUT(place, self._profile[0]), cv2.LUT(place, self._profile[1]))
         if plot := self._layout.plot:
             past_m = plot.past_ends_m(self._layout.straightened(world))
             gain = np.where(past_m > 1, 1 + _FURROW_GAIN * np.cos(past_m * (math.tau / self._layout.spacing_m)), gain)
         if look.film_bgr is not None:
             texture = self._under_film(texture, world, across, planted)
-        gain *= tiled(self._blotches, world, 25.0) * (1 - shadows * np.float32(look.shadow / 255))
+        gain *= self._blotches.at(world) * (1 - shadows * np.float32(look.shadow / 255))
         soil = cv2.multiply(texture, cv2.merge([gain] * 3), dtype=cv2.CV_8U)
         if look.crop == "bare":
             return soil
         half_width = (look.radius_m + 0.4 * look.height_m) / self._layout.spacing_m
-        on_row = planted & (np.abs(across - np.floor(across) - 0.5) < half_width)
-        density = min(0.9, 4 * look.leaves * look.leaf_m)
-        cover = (on_row * np.clip(self.distance_m / (0.4 * PLANT_RANGE_M) - 1.5, 0, 1) * density).astype(np.float32)
-        return cv2.blendLinear(soil, _plain(soil, (look.leaf_bgr * 0.9).tolist()), 1 - cover, cover)
+        far, across = soil[self._far], across[self._far]
+        cover = (planted[self._far] & (np.abs(across - np.floor(across) - 0.5) < half_width)) * self._stripes
+        far[:] = cv2.blendLinear(far, plain(far, (look.leaf_bgr * 0.9).tolist()), 1 - cover, cover)
+        return soil
 
     def _under_film(self, texture: Pixels, world: Floats, across: Floats, planted: Flags) -> Pixels:
         """The soil shows through, except where creases along the bed catch the sky."""
         assert self._look.film_bgr is not None
         on_bed = planted & (np.abs((across - 1) % _BED_ROWS - _BED_ROWS / 2) < _BED_SHARE * _BED_ROWS / 2)
-        creases = tiled(self._shade, world * np.array([1, 12], np.float32), 12.0)
+        creases = self._creases.at(world * np.array([1, 12], np.float32))
         cover = (on_bed * np.clip(0.55 + 0.15 * creases, 0.2, 0.95)).astype(np.float32)
-        return cv2.blendLinear(texture, _plain(texture, self._look.film_bgr.tolist()), 1 - cover, cover)
+        return cv2.blendLinear(texture, plain(texture, self._look.film_bgr.tolist()), 1 - cover, cover)
 
     def _strokes_near(self, pose: Pose) -> Floats:
         """Strokes in view. Far patches give fewer and wider ones, which cover as much."""
@@ -110,8 +121,9 @@ class Renderer:
         seen = np.concatenate([seen, (seen + eye) / 2])  # Tall plants lean into the picture from nearer by.
         seen[:, 1] -= self._layout.centre_y(seen[:, 0])
         cells = np.floor(seen / PATCH_M)
+        cells = cells[:, 0] + 1j * cells[:, 1]
         parts = [np.empty((0, RANK + 1), np.float32)]
-        for cell in np.unique(cells[:, 0] + 1j * cells[:, 1]):
+        for cell in np.unique(cells[cells != np.append(np.nan, cells[:-1])]):
             x_m, y_m = (cell.real + 0.5) * PATCH_M, (cell.imag + 0.5) * PATCH_M
             distance = math.hypot(x_m - eye[0], y_m + self._layout.centre_y(x_m) - eye[1])
             strokes = self._patch((int(cell.real), int(cell.imag)))
@@ -126,39 +138,38 @@ class Renderer:
         for point in (fallen[:, START], fallen[:, END]):
             point[:, :2] += point[:, 2:] * self._look.sun_slant
             point[:, 2] = 0
-        fallen[:, COLOUR] = 255
         shadows = np.zeros(self.is_ground.shape, np.uint8)
-        self._draw(shadows, fallen, pose)
+        _, lines, widths = self._shown(fallen, pose)
+        for width in np.unique(widths).tolist():
+            cv2.polylines(shadows, lines[widths == width], False, 255, width, cv2.LINE_8, _SHIFT)
         return cv2.blur(shadows, (3, 3))
 
     def _draw(self, canvas: Pixels, strokes: Floats, pose: Pose) -> None:
-        camera = self._camera
-        ends = np.stack([strokes[:, START], strokes[:, END]], axis=1)
-        ends[..., :2] = pose.to_base(ends[..., :2].reshape(-1, 2)).reshape(-1, 2, 2)
-        depth = np.linalg.norm(ends[:, 0] - camera.position, axis=-1)
-        pixels = camera.to_pixels(ends)
-        width = strokes[:, WIDTH] * camera.lens.fx / depth
-        near_picture = np.abs(pixels / camera.lens.size - 0.5).max(axis=(1, 2)) < 0.65
-        # OpenCV draws no line under a pixel wide, so thinner ones are thinned out.
-        shown = np.flatnonzero(near_picture & (depth > 0.25) & (strokes[:, RANK] < width))
-        shown = shown[np.argsort(-depth[shown])]
+        shown, lines, widths = self._shown(strokes, pose)
         # Flat lists: tens of thousands of small ones would keep the garbage collector busy.
-        x1, y1, x2, y2 = np.round(pixels[shown] * 2**_SHIFT).astype(int).reshape(-1, 4).T.tolist()
+        x1, y1, x2, y2 = lines.reshape(-1, 4).T.tolist()
         starts, tips = zip(x1, y1, strict=True), zip(x2, y2, strict=True)
         colours = zip(*strokes[shown, COLOUR].T.tolist(), strict=True)
-        widths = np.maximum(width[shown] - 0.3, 1).astype(int).tolist()
-        for start, tip, colour, thickness in zip(starts, tips, colours, widths, strict=True):
+        for start, tip, colour, thickness in zip(starts, tips, colours, widths.tolist(), strict=True):
             cv2.line(canvas, start, tip, colour, thickness, cv2.LINE_8, _SHIFT)
 
-
-def tiled(tile: Pixels, world: Floats, side_m: float) -> Pixels:
-    period = np.float32(2 * side_m)
-    place = (world - np.floor(world / period) * period) * np.float32(len(tile) / side_m)
-    return cv2.remap(tile, place[..., 0], place[..., 1], cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT)
-
-
-def _plain(like: Pixels, bgr: "cv2.typing.Scalar") -> Pixels:
-    return cv2.add(np.zeros_like(like), np.append(bgr, 0.0))
+    def _shown(self, strokes: Floats, pose: Pose) -> tuple[Floats, Floats, Floats]:
+        """Which strokes show, from far to near, with their ends and widths in the picture."""
+        camera, count = self._camera, len(strokes)
+        ends = np.concatenate([strokes[:, START], strokes[:, END]])
+        ends[:, :2] = pose.to_base(ends[:, :2])
+        # NumPy is slow along short axes, so these go column by column.
+        depth = np.sqrt(sum((ends[:count, axis] - camera.position[axis : axis + 1]) ** 2 for axis in range(3)))
+        pixels = camera.to_pixels(ends)
+        is_near = (np.abs(pixels[:, 0] / camera.lens.width - 0.5) < _REACH) & (
+            np.abs(pixels[:, 1] / camera.lens.height - 0.5) < _REACH
+        )
+        width = strokes[:, WIDTH] * camera.lens.fx / depth
+        # OpenCV draws no line under a pixel wide, so thinner ones are thinned out.
+        shown = np.flatnonzero(is_near[:count] & is_near[count:] & (depth > 0.25) & (strokes[:, RANK] < width))
+        shown = shown[np.argsort(-depth[shown])]
+        lines = np.round(pixels.take(shown[:, None] + (0, count), axis=0) * 2**_SHIFT).astype(np.int32)
+        return shown, lines, np.maximum(width[shown] - 0.3, 1).astype(int)
 
 
 def _soil_profile(rng: np.random.Generator, look: Look) -> Floats:

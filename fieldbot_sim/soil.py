@@ -11,6 +11,19 @@ from fieldbot_sim.looks import Look
 TILE_PX = 512
 
 
+class Tiling:
+    """A square that covers the ground, mirrored at each edge."""
+
+    def __init__(self, tile: Pixels, side_m: float) -> None:
+        # Beyond a picture's edge, OpenCV takes twice as long.
+        self._four = cv2.copyMakeBorder(tile, 0, len(tile), 0, len(tile), cv2.BORDER_REFLECT)
+        self._period_m, self._px_m = np.float32(2 * side_m), np.float32(len(tile) / side_m)
+
+    def at(self, world: Floats) -> Pixels:
+        place = (world - np.floor(world / self._period_m) * self._period_m) * self._px_m
+        return cv2.remap(self._four, place, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT)
+
+
 def noise(rng: np.random.Generator, size: int, cells: int) -> Floats:
     """Smooth noise with a spread near one and `cells` features along each side."""
     return cv2.resize(rng.standard_normal((cells, cells), np.float32), (size, size), interpolation=cv2.INTER_CUBIC)
