@@ -1,5 +1,7 @@
 """The entropy code for blocks of quantised coefficients (clause 9.2), for all blocks of a picture at once."""
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -28,6 +30,8 @@ _TOKENS = _table(
     " ".join(["43 1 1 1", *(f"{64 + code:x}" for code in range(64))]),
 )
 """Table 9-5: by context, and by four times the count of coefficients plus that of the ones at their end."""
+_TABLE_OF = np.digitize([*range(17), CHROMA_DC], (0, 2, 4, 8))
+"""By context."""
 _TOTAL_ZEROS = _table(
     "3 b a 13 12 23 22 43 42 83 82 103 102 203 202 201",
     "f e d c b 15 14 13 12 23 22 43 42 41 40",
@@ -61,23 +65,32 @@ _RUNS = _table(
 """Table 9-10: by the count of zeros that are left, and of those that come next."""
 
 
-def block_codes(blocks: NDArray[np.int16], sizes: Ints, contexts: Ints, prefixes: Ints) -> Ints:
-    """`blocks` is (N, 16) in scan order, of which each uses the first `sizes`. Each block follows its prefix code."""
-    found = np.flatnonzero(blocks[:, ::-1] != 0)  # The last coefficient goes first.
-    block, place = found >> 4, 15 - (found & 15)
-    levels, counts = blocks[block, place].astype(np.int64), np.bincount(block, minlength=len(blocks))
+class Levels(NamedTuple):
+    """The coefficients that are not zero: by block, and in each from the last to the first."""
+
+    block: Ints
+    place: Ints
+    """In the order of the scan."""
+    levels: Ints
+    counts: Ints
+    """For each block of the picture."""
+
+
+def block_codes(found: Levels, sizes: Ints, contexts: Ints, prefixes: Ints) -> Ints:
+    """Each block has `sizes` places, and follows its prefix code."""
+    block, place, levels, counts = found
     firsts = np.cumsum(counts) - counts
     rank = np.arange(len(block)) - firsts[block]
     large_so_far = np.cumsum(np.abs(levels) > 1)
     is_one = (rank < 3) & (large_so_far == np.append(0, large_so_far)[firsts][block])
-    ones = np.bincount(block[is_one], minlength=len(blocks))
+    ones = np.bincount(block[is_one], minlength=len(counts))
     zeros_below = place - (counts[block] - 1 - rank)
 
     lengths = 2 + 2 * counts
     starts = np.cumsum(lengths) - lengths
     codes = np.ones(lengths.sum(), np.int64)
     codes[starts] = prefixes
-    codes[starts + 1] = _TOKENS[np.digitize(contexts, (0, 2, 4, 8)), 4 * counts + ones]
+    codes[starts + 1] = _TOKENS[_TABLE_OF[contexts], 4 * counts + ones]
     slots = starts[block] + 2 + rank
     codes[slots[is_one]] = 2 + (levels[is_one] < 0)
     others = np.flatnonzero(~is_one)

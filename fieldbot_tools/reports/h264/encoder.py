@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from fieldbot_core.values import Floats, Pixels
-from fieldbot_tools.reports.h264.cavlc import CHROMA_DC, Ints, block_codes, packed
+from fieldbot_tools.reports.h264.cavlc import CHROMA_DC, Ints, Levels, block_codes, packed
 
 KEY_EVERY = 100
 _QP, _SCALES = 29, 16 * np.array([18, 23, 29])
@@ -33,7 +33,15 @@ def _synthesis() -> tuple[Floats, Floats]:
     return luma.astype(np.float32), np.vstack([means, np.kron(np.eye(4), luma[1:])]).astype(np.float32)
 
 
+def _slots() -> tuple[Ints, Ints]:
+    """Where a macroblock's levels of brightness and of colour go among its blocks, of 16 places each."""
+    places = np.arange(16 * len(_SIZES)).reshape(-1, 16)
+    colours = [np.append(places[16 + plane, :4], places[18 + 4 * plane :][:4, :15]) for plane in (0, 1)]
+    return places[np.argsort(_BLOCK_ORDER)].ravel(), np.concatenate(colours)
+
+
 _LUMA, _CHROMA = _synthesis()
+_SLOTS = _slots()
 
 
 class Encoder:
@@ -42,7 +50,13 @@ class Encoder:
         self._across, self._down = (-(-side // 16) for side in size)
         self._margins = 16 * self._across - size[0], 16 * self._down - size[1]
         self._count = 0
-        self._shown: list[Floats] = []
+        macroblocks = self._across * self._down
+        self._sizes = np.tile(_SIZES, macroblocks)
+        self._prefixes = np.tile([_UNMOVED] + [_code("")] * (len(_SIZES) - 1), macroblocks)
+        self._neighbours = _neighbours(self._across, self._down)
+        self._has_context = self._neighbours[0] >= 0
+        self._lone_contexts = np.where(self._sizes == 4, CHROMA_DC, 0)
+        self._shown: list[Pixels] = []
         """The blocks of brightness and of colour, as a decoder has them."""
 
     def encode(self, pixels: Pixels) -> bytes:
@@ -57,37 +71,36 @@ class Encoder:
         if number:
             header = _code(f"{_ue(0)}{_ue(5)}{_ue(0)}{number:08b}0001{_ue(1)}")
             return _unit(0x41, packed(np.concatenate([[header], self._difference(blocks), [_code("1")]])))
-        self._shown = [each.astype(np.float32) for each in blocks]
+        self._shown = [each.copy() for each in blocks]
         header_bits = f"{_ue(0)}{_ue(7)}{_ue(0)}{0:08b}{_ue(keys % 2)}001{_ue(1)}{_ue(25)}"
         raw = _RAW.join(each.tobytes() + colours.tobytes() for each, colours in zip(luma, colour, strict=True))
         return self._parameters() + _unit(0x65, _bytes(header_bits) + raw + b"\x80")
 
     def _difference(self, blocks: list[Pixels]) -> Ints:
-        levels = []
-        for wanted, shown, synthesis in zip(blocks, self._shown, (_LUMA, _CHROMA), strict=True):
+        """Most levels are zero, so only the others are worked on."""
+        slots, levels = [], []
+        for wanted, shown, synthesis, order in zip(blocks, self._shown, (_LUMA, _CHROMA), _SLOTS, strict=True):
             # The waves are orthogonal, so the transpose undoes them but for their lengths.
-            exact = (wanted - shown) @ (synthesis.T * 64) / (64 * (synthesis**2).sum(axis=1))
-            levels.append(np.trunc(exact + np.copysign(np.float32(_ROUNDING), exact)))
-            np.clip(shown + np.floor(levels[-1] @ synthesis + 0.5), 0, 255, out=shown)
-        luma, colour = levels[0].reshape(-1, 16, 16), levels[1].reshape(-1, 2, 64)
-        detail = colour[..., 4:].reshape(-1, 2, 4, 15)
-        ordered = np.zeros((len(luma), len(_SIZES), 16), np.int16)
-        ordered[:, :16], ordered[:, 16:18, :4] = luma[:, _BLOCK_ORDER], colour[..., :4]
-        ordered[:, 18:, :15] = detail.reshape(-1, 8, 15)
-        contexts = np.full(ordered.shape[:2], CHROMA_DC)
-        contexts[:, :16] = self._contexts(luma, 4)[:, _BLOCK_ORDER]
-        contexts[:, 18:] = np.hstack([self._contexts(detail[:, plane], 2) for plane in (0, 1)])
-        prefixes = np.tile([_UNMOVED] + [_code("")] * (len(_SIZES) - 1), len(luma))
-        return block_codes(ordered.reshape(-1, 16), np.tile(_SIZES, len(luma)), contexts.ravel(), prefixes)
-
-    def _contexts(self, levels: Floats, side: int) -> Ints:
-        """The mean count of coefficients in the blocks to the left and above, of those that the picture has."""
-        counts = np.count_nonzero(levels, axis=-1).reshape(self._down, self._across, side, side)
-        grid = counts.swapaxes(1, 2).reshape(self._down * side, -1)
-        means = np.zeros_like(grid)
-        means[0, 1:], means[1:, 0] = grid[0, :-1], grid[:-1, 0]
-        means[1:, 1:] = (grid[1:, :-1] + grid[:-1, 1:] + 1) >> 1
-        return _tiles(means, side).reshape(len(levels), -1)
+            exact = cv2.subtract(wanted, shown, dtype=cv2.CV_32F) @ (synthesis.T / (synthesis**2).sum(axis=1))
+            found = np.flatnonzero(np.abs(exact) >= 1 - _ROUNDING)
+            level = np.trunc((large := exact.take(found)) + np.copysign(np.float32(_ROUNDING), large))
+            block, wave = np.divmod(found, len(synthesis))
+            is_first = np.diff(block, prepend=-1) > 0
+            changed = block[is_first]
+            coded = np.zeros((len(changed), len(synthesis)), np.float32)
+            coded[np.cumsum(is_first) - 1, wave] = level
+            shown[changed] = np.clip(shown.take(changed, axis=0) + np.floor(coded @ synthesis + 0.5), 0, 255)
+            macroblock, within = np.divmod(found, len(order))
+            slots.append(macroblock * (16 * len(_SIZES)) + order[within])
+            levels.append(level)
+        slot = np.concatenate(slots)
+        in_turn = np.argsort(slot ^ 15)  # A block's last level goes first.
+        block, place = slot[in_turn] >> 4, slot[in_turn] & 15
+        counts = np.bincount(block, minlength=len(self._sizes))
+        left, above = (counts[each] for each in self._neighbours)
+        contexts = np.where(self._has_context, (left + above + 1) >> 1, self._lone_contexts)
+        nonzero = Levels(block, place, np.concatenate(levels)[in_turn].astype(np.int64), counts)
+        return block_codes(nonzero, self._sizes, contexts, self._prefixes)
 
     def _parameters(self) -> bytes:
         """Clauses 7.3.2.1 and 7.3.2.2: level 4, one reference picture, BT.601's colours, no deblocking."""
@@ -101,11 +114,23 @@ class Encoder:
         return _unit(0x67, _bytes(f"{sequence}1")) + _unit(0x68, _bytes(f"{picture}1"))
 
 
+def _neighbours(across: int, down: int) -> Ints:
+    """For each block, those to its left and above. At an edge one stands for both, and -1 for neither."""
+    blocks = np.arange(across * down * len(_SIZES)).reshape(down, across, -1)
+    neighbours = np.full((2, blocks.size), -1)
+    for own, side in ((np.argsort(_BLOCK_ORDER), 4), (np.arange(18, 22), 2), (np.arange(22, 26), 2)):
+        grid = blocks[..., own].reshape(down, across, side, side).swapaxes(1, 2).reshape(down * side, -1)
+        neighbours[:, grid[0, 1:]], neighbours[:, grid[1:, 0]] = grid[0, :-1], grid[:-1, 0]
+        neighbours[:, grid[1:, 1:]] = grid[1:, :-1], grid[:-1, 1:]
+    return neighbours
+
+
 def _tiles(planes: Pixels, side: int) -> Pixels:
     """Each plane's squares, row by row."""
-    *rest, height, width = planes.shape
-    squares = planes.reshape(*rest, height // side, side, width // side, side).swapaxes(-2, -3)
-    return squares.reshape(*rest, -1, side, side)
+    *rest, height, _ = planes.shape
+    lines = np.ascontiguousarray(planes).view(f"V{side}")  # A square's line moves as one item.
+    squares = lines.reshape(*rest, height // side, side, -1).swapaxes(-1, -2)
+    return np.ascontiguousarray(squares).view(np.uint8).reshape(*rest, -1, side, side)
 
 
 def _ue(number: int) -> str:
