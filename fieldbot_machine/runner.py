@@ -3,18 +3,21 @@
 import math
 from collections import defaultdict, deque
 from collections.abc import Callable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 from typing import Any, Protocol
 
 from fieldbot_core.causes import Reason
 from fieldbot_core.errors import InputError, SetupError
 from fieldbot_machine.graph import Answer, Outputs, Surroundings, Topic, Wiring
+from fieldbot_machine.values import Capture
 
 LONGEST_STEP_S = 1.0
 """Timers skip the rest of a longer silence."""
 _SAME_S = 1e-6
 Reports = dict[str, dict[str, Any]]
 """By stage: its last report."""
+_Routed = list[tuple[Topic, object]]
 
 
 class Runner(Protocol):
@@ -47,6 +50,8 @@ class LocalRunner:
         self._queue: deque[tuple[Topic, object]] = deque()
         self._timers = [(wiring, timer) for wiring in graph for timer in wiring.timers]
         self._due_s = [math.inf] * len(self._timers)
+        self._threads = {wiring.name: ThreadPoolExecutor(1) for wiring in graph if _needs_only_pictures(wiring)}
+        self._begun: dict[str, deque[Future[_Routed]]] = {wiring.name: deque() for wiring in graph}
         for wiring in graph:
             for each in wiring.inputs:
                 self.listen(each.topic, partial(self._call, wiring, each.topic.name, each.deliver))
@@ -61,6 +66,18 @@ class LocalRunner:
         self.now_s = now_s
         if not is_step:
             self._due_s = [now_s] * len(self._timers)
+
+    def expect(self, topic: Topic, capture: Capture, now_s: float) -> None:
+        """Tells of a picture that will be sent at that time. Tell of all pictures, in their order, or of none.
+
+        Each stage that needs only pictures starts on it in a thread of its own. The results are the same, and go out
+        when the picture is sent.
+        """
+        for wiring in self._graph:
+            for each in wiring.inputs if wiring.name in self._threads else ():
+                if each.topic == topic:
+                    work = partial(self._outputs, wiring, topic.name, each.deliver, capture, now_s)
+                    self._begun[wiring.name].append(self._threads[wiring.name].submit(work))
 
     def send(self, topic: Topic, value: object) -> None:
         self._queue.append((topic, value))
@@ -83,6 +100,8 @@ class LocalRunner:
         return next(each.refusal for each in outputs if isinstance(each, Answer))
 
     def close(self) -> Reports:
+        for thread in self._threads.values():
+            thread.shutdown()
         for wiring in self._graph:
             self._queue += wiring.routed(self._stages[wiring.name].close(self.now_s))
             self._deliver()
@@ -99,16 +118,26 @@ class LocalRunner:
             self._deliver()
 
     def _call(self, wiring: Wiring, source: str, method: Callable[..., Outputs], *value: object) -> None:
-        stage = self._stages[wiring.name]
+        begun = self._begun[wiring.name]
+        self._queue += begun.popleft().result() if begun else self._outputs(wiring, source, method, *value, self.now_s)
+
+    def _outputs(self, wiring: Wiring, source: str, method: Callable[..., Outputs], *given: Any) -> _Routed:
+        """`given` are the value, if there is one, and the time."""
+        stage, outputs = self._stages[wiring.name], _Routed()
         try:
-            self._queue += wiring.routed(method(stage, *value, self.now_s))
+            outputs += wiring.routed(method(stage, *given))
         except SetupError:
             raise
         except InputError as error:
-            self._queue += wiring.routed(stage.refuse(source, error, self.now_s))
+            outputs += wiring.routed(stage.refuse(source, error, given[-1]))
+        return outputs
 
     def _deliver(self) -> None:
         while self._queue:
             topic, value = self._queue.popleft()
             for callback in self._listeners[topic.name]:
                 callback(value)
+
+
+def _needs_only_pictures(wiring: Wiring) -> bool:
+    return not (wiring.timers or wiring.services) and all(each.topic.carries is Capture for each in wiring.inputs)

@@ -35,7 +35,8 @@ class ComputedMasks:
         lean, aside_m = self._rng.normal(0, (_LEAN_RAD, _ASIDE_M))
         self._ground[..., 1] += lean * (self._ground[..., 0] - _LEANS_ABOUT_M) + aside_m
         self._ground[..., 0] += self._rng.normal(0, _FALSE_SLANT) * self._ground[..., 1]
-        self._faults = Tiling(cv2.merge([noise(self._rng, 256, 40) * size for size in (_RAGGED_M, _WOBBLE_M, _FADED)]), 40.0)
+        faults = [noise(self._rng, 256, 40) * size for size in (_RAGGED_M, _WOBBLE_M, _FADED)]
+        self._faults = Tiling(cv2.merge(faults), 40.0)
         self._straight_on = (camera.to_pixels(np.array([100.0, 0])) * _SIZE / camera.lens.size).tolist()
         self._rows_per_deg = math.radians(camera.lens.fy) * _SIZE[1] / camera.lens.height
 

@@ -68,10 +68,11 @@ class World:
         self.command = Drive(0)
         self.placings: list[Fix | Tilt] = []
         """What GNSS and the IMU gave in the last step."""
+        self.taken: list[tuple[float, Frame]] = []
+        """The pictures that were taken in the last step, each with the time of the step that will return it."""
         self._captured: deque[tuple[float, Pose]] = deque(maxlen=_KEPT_CAPTURES)
         """The stamp of each of the front camera's pictures, and the truth as it was taken."""
         self._in_transit: deque[tuple[float, Frame]] = deque()
-        """With the time at which each arrives."""
         self._captures = 0
         self._moved_s = _START_S
         self.has_arrived = False
@@ -148,7 +149,7 @@ class World:
         sim = self._settings.sim
         self._vehicle.step(self.command if self._settings.steering.enabled else self._driver(), STEP_S)
         truth = self._vehicle.pose
-        self.placings = self._gnss.step(truth)
+        self.placings, self.taken = self._gnss.step(truth), []
         if truth.speed_m_s:
             self._moved_s = truth.stamp_s
             self._track.add(truth, self.distance_m)
@@ -162,8 +163,8 @@ class World:
             for name, picture in self._capture(truth).items():
                 if name == "front":
                     self._captured.append((picture.stamp_s, truth))
-                arrives_s = truth.stamp_s + self._settings.camera(name).delay_s + sim.camera_delay_s
-                self._in_transit.append((arrives_s, Frame(name, picture)))
+                self.taken.append((self._arrival_s(name), Frame(name, picture)))
+                self._in_transit.append(self.taken[-1])
         arrived = []
         while self._in_transit and self._in_transit[0][0] <= truth.stamp_s + 1e-6:
             arrived.append(self._in_transit.popleft()[1])
@@ -189,6 +190,11 @@ class World:
             return {"front": Picture(truth.stamp_s + self._settings.front.delay_s, self._masks.mask(truth))}
         litter = self._film.litter
         return {name: sensor.capture(truth, litter, self._bystander) for name, sensor in self._sensors.items()}
+
+    def _arrival_s(self, camera: str) -> float:
+        """No picture overtakes another."""
+        steps = math.ceil((self._settings.camera(camera).delay_s + self._settings.sim.camera_delay_s - 1e-6) / STEP_S)
+        return max(self.now_s + max(steps, 0) * STEP_S, self._in_transit[-1][0] if self._in_transit else -math.inf)
 
     def _driver(self) -> Drive:
         """Without steering, a person drives straight on."""

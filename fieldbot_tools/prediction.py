@@ -2,22 +2,24 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import numpy as np
 from rich.progress import track
 
-from fieldbot_core.drawing import draw_boxes, draw_mask
+from fieldbot_core.drawing import draw_boxes, draw_road
 from fieldbot_core.errors import InputError
 from fieldbot_core.model_settings import BackendName, DetectorSettings, ModelSettings
 from fieldbot_core.pictures import read_picture, write_picture
-from fieldbot_core.values import Mask, Picture
+from fieldbot_core.values import Picture
 from fieldbot_perception.detector import Detector
 from fieldbot_perception.segmenter import Segmenter
+from fieldbot_tools.threads import mapped
 
 PREDICTION_FILES = {"road": ("masks", "overlays"), "detector": ("detections.json", "overlays")}
 """By task."""
+_Entry = dict[str, object]
 
 
 def check_names(files: Sequence[Path]) -> None:
@@ -29,24 +31,26 @@ def check_names(files: Sequence[Path]) -> None:
 def predict_masks(model: str, files: Sequence[Path], out: Path, backend: BackendName) -> list[str]:
     """Returns what was wrong with the files that it left out."""
     segmenter = Segmenter(ModelSettings(model=model, backend=backend))
-    problems: list[str] = []
-    for file, picture in _readable(files, problems):
-        road = segmenter.road_pixels(picture).astype(np.uint8) * 255
-        write_picture(out / "masks" / f"{file.stem}.png", road)
-        draw_mask(picture.pixels, Mask(0, road))
-        write_picture(out / "overlays" / f"{file.stem}.jpg", picture.pixels)
-    return problems
+
+    def predict(file: Path, picture: Picture) -> list[_Entry]:
+        is_road = segmenter.road_pixels(picture)
+        write_picture(out / "masks" / f"{file.stem}.png", is_road.view(np.uint8) * np.uint8(255))
+        draw_road(picture.pixels, is_road)
+        return []
+
+    return _predict_each(predict, files, out)[1]
 
 
 def predict_boxes(
     model: str, files: Sequence[Path], out: Path, min_score: float | None, backend: BackendName
 ) -> list[str]:
     detector = Detector(DetectorSettings(model=model, min_score=min_score, backend=backend))
-    classes, found = detector.manifest.classes, []
-    problems: list[str] = []
-    for file, picture in _readable(files, problems):
+    classes = detector.manifest.classes
+
+    def predict(file: Path, picture: Picture) -> list[_Entry]:
         boxes = detector.detect(picture)
-        found += [
+        draw_boxes(picture.pixels, boxes, classes)
+        return [
             {
                 "file": file.name,
                 "label": classes[class_id],
@@ -55,15 +59,27 @@ def predict_boxes(
             }
             for corners, score, class_id in zip(boxes.corners, boxes.scores, boxes.class_ids, strict=True)
         ]
-        draw_boxes(picture.pixels, boxes, classes)
-        write_picture(out / "overlays" / f"{file.stem}.jpg", picture.pixels)
+
+    found, problems = _predict_each(predict, files, out)
     (out / "detections.json").write_text(json.dumps(found, indent=1) + "\n")
     return problems
 
 
-def _readable(files: Sequence[Path], problems: list[str]) -> Iterator[tuple[Path, Picture]]:
-    for file in track(files, "Predicting", transient=True):
+def _predict_each(
+    predict: Callable[[Path, Picture], list[_Entry]], files: Sequence[Path], out: Path
+) -> tuple[list[_Entry], list[str]]:
+    """`predict` draws on the picture, which becomes the overlay. Returns the entries, and the files' problems."""
+
+    def work(file: Path) -> list[_Entry] | str:
         try:
-            yield file, Picture(0, read_picture(file))
+            picture = Picture(0, read_picture(file))
         except InputError as error:
-            problems.append(str(error))
+            return str(error)
+        entries = predict(file, picture)
+        write_picture(out / "overlays" / f"{file.stem}.jpg", picture.pixels)
+        return entries
+
+    with mapped(work, files) as coming:
+        results = list(track(coming, "Predicting", len(files), transient=True))
+    entries = [entry for result in results if isinstance(result, list) for entry in result]
+    return entries, [result for result in results if isinstance(result, str)]

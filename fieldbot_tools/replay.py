@@ -1,9 +1,9 @@
 """Runs a recording through a profile. Nothing that the gate sends leaves the run, so it cannot reach an actuator."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from fieldbot_core.errors import InputError
 from fieldbot_core.poses import Pose, PoseHistory
@@ -18,11 +18,13 @@ from fieldbot_tools.recordings.events import Event, Recording, Unreadable
 from fieldbot_tools.recordings.opening import open_recording, replayed_events, replayed_jobs
 from fieldbot_tools.reports.folder import new_results
 from fieldbot_tools.reports.recorder import has_summary, run_files
-from fieldbot_tools.runs import Run, Start
+from fieldbot_tools.runs import Reading, Run, Start
+from fieldbot_tools.threads import read_ahead
 
 DEFAULT_PROFILE = "film_recovery"
 """It has every job of driving, and a replay leaves out those whose camera was not recorded."""
 _MOST_CAUSES = 3
+_PICTURES_AHEAD, _MOST_BETWEEN_PICTURES = 4, 200
 Progress = Callable[[float, float | None], None]
 """Takes how much is done, and of how much if that is known."""
 
@@ -44,10 +46,10 @@ def replay(
     with new_results(out, overwrite, files, [source, *filter(None, [config])], draft, has_summary) as folder:
         playing = Replay(recording, profile, settings, folder, start)
         try:
-            for event in replayed_events(recording, settings.replay.speed_m_s):
-                playing.play(event)
-                if isinstance(event, Frame):
-                    on_progress(playing.pictures, recording.frames or None)
+            playing.play_all(
+                replayed_events(recording, settings.replay.speed_m_s),
+                lambda: on_progress(playing.pictures, recording.frames or None),
+            )
         except (InputError, KeyboardInterrupt) as error:
             if playing.pictures:
                 playing.close(name, [*recording.notes, f"Ended early: {str(error) or 'interrupted'}"])
@@ -55,6 +57,11 @@ def replay(
         if not playing.pictures:
             raise InputError(f"no picture of {name} could be read: {'; '.join(playing.causes) or 'it is empty'}")
         return playing.close(name, [*recording.notes])
+
+
+class _Step(NamedTuple):
+    now_s: float
+    reading: Reading
 
 
 class Replay:
@@ -80,20 +87,16 @@ class Replay:
         self.pictures = self._skipped = 0
 
     def play(self, event: Event) -> None:
-        if isinstance(event, Frame):
-            self._add_frame(event)
-        elif isinstance(event, Pose):
-            try:
-                self._poses.add(event)
-            except InputError as error:
-                self._skip(str(error))
-            self._send(event, None, event.stamp_s)
-        elif isinstance(event, Unreadable):
-            self._skip(event.cause)
-            if self._stamps_s:
-                self._run.play(self._now_s, [InputError(event.cause).reason("the recording")])
-        elif self._stamps_s:
-            self._run.play(self._now_s, [event])
+        if step := self._timed(event):
+            self._play(step)
+
+    def play_all(self, events: Iterable[Event], on_progress: Callable[[], None]) -> None:
+        """With the same result, while other threads decode the next pictures and run the models on them."""
+        with read_ahead(self._prepared(events), _PICTURES_AHEAD) as batches:
+            for batch in batches:
+                for step in batch:
+                    self._play(step)
+                on_progress()
 
     def close(self, source: str, notes: list[str]) -> dict[str, Any]:
         reports = self._run.close()
@@ -104,21 +107,48 @@ class Replay:
         notes += [f"At times {report[TROUBLES]}." for report in reports.values() if TROUBLES in report]
         return self._run.recorder.close(source, notes, {"skipped": self._skipped})
 
-    def _add_frame(self, frame: Frame) -> None:
-        if not self._run.reads(frame.camera):
-            return
-        if is_straggler(frame.picture.stamp_s, self._stamps_s.get(frame.camera)):
-            self._skip(f"a {frame.camera} picture is repeated or out of order")
-            return
-        self._send(frame, frame.camera, frame.picture.stamp_s)
-        self.pictures += 1
+    def _play(self, step: _Step) -> None:
+        self._run.play(step.now_s, [step.reading])
+        if isinstance(step.reading, Frame | Pose):
+            self._run.engage_if_ready()
+        self.pictures += isinstance(step.reading, Frame)
 
-    def _send(self, reading: Frame | Pose, stream: str | None, stamp_s: float) -> None:
-        """The clock goes back only with a stream whose own stamps do, as when a bag loops."""
+    def _prepared(self, events: Iterable[Event]) -> Generator[list[_Step], None, None]:
+        """Up to each picture."""
+        batch = []
+        for step in filter(None, map(self._timed, events)):
+            batch.append(step)
+            if isinstance(step.reading, Frame):
+                self._run.expect(step.now_s, step.reading)
+            if isinstance(step.reading, Frame) or len(batch) == _MOST_BETWEEN_PICTURES:
+                yield batch
+                batch = []
+        yield batch
+
+    def _timed(self, event: Event) -> _Step | None:
+        """None for what is left out. It asks nothing of the stages, so it may run ahead of them."""
+        if isinstance(event, Frame):
+            if not self._run.reads(event.camera):
+                return None
+            if is_straggler(event.picture.stamp_s, self._stamps_s.get(event.camera)):
+                self._skip(f"a {event.camera} picture is repeated or out of order")
+                return None
+            self._move_clock(event.camera, event.picture.stamp_s)
+        elif isinstance(event, Pose):
+            try:
+                self._poses.add(event)
+            except InputError as error:
+                self._skip(str(error))
+            self._move_clock(None, event.stamp_s)
+        elif isinstance(event, Unreadable):
+            self._skip(event.cause)
+        reading = InputError(event.cause).reason("the recording") if isinstance(event, Unreadable) else event
+        return _Step(self._now_s, reading) if self._stamps_s else None
+
+    def _move_clock(self, stream: str | None, stamp_s: float) -> None:
+        """It goes back only with a stream whose own stamps do, as when a bag loops."""
         jumped = stamp_s < self._stamps_s.get(stream, -math.inf) - STRAGGLER_S
         self._now_s, self._stamps_s[stream] = stamp_s if jumped else max(self._now_s, stamp_s), stamp_s
-        self._run.play(self._now_s, [reading])
-        self._run.engage_if_ready()
 
     def _skip(self, cause: str) -> None:
         self._skipped += 1

@@ -1,6 +1,6 @@
 """A profile at a desk: sensor readings go to a runner, and what the stages make of them to a run's folder."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +12,7 @@ from fieldbot_core.poses import Pose
 from fieldbot_core.position import MapLink, Tilt
 from fieldbot_core.rig import Rig
 from fieldbot_core.settings import Settings
-from fieldbot_core.values import Fix, Frame
+from fieldbot_core.values import Fix, Floats, Frame
 from fieldbot_machine import topics
 from fieldbot_machine.drivers.wiring import without_drivers
 from fieldbot_machine.graph import Surroundings, Wiring
@@ -53,14 +53,18 @@ class Run:
         """A `brief` run writes only its tables."""
         check_topic_names(settings)
         self._jobs, self._rigs, self._drives = jobs, {name: rigs[name] for name in cameras_of(jobs)}, profile in DRIVING
-        by_frame = {optical_frame(name): rig for name, rig in rigs.items()}
-        around = Surroundings(desk_settings(settings), lambda frame: by_frame[frame].mount(), opener, folder=folder)
+        around = Surroundings(desk_settings(settings), mounts_of(rigs), opener, folder=folder)
         graph = profile_graph(profile, around.settings, jobs)
         self.runner = start(graph, around)
         self.recorder = Recorder(self.runner, graph, jobs, settings, folder, brief)
 
     def reads(self, camera: str) -> bool:
         return camera in self._rigs
+
+    def expect(self, now_s: float, frame: Frame) -> None:
+        """The frame will be played at that time; see `LocalRunner.expect`. Real nodes cannot start early."""
+        if isinstance(self.runner, LocalRunner):
+            self.runner.expect(topics.pictures(frame.camera), _capture(frame), now_s)
 
     def play(self, now_s: float, readings: Iterable[Reading]) -> None:
         self.runner.advance(now_s)
@@ -86,9 +90,22 @@ class Run:
         return self.runner.close()
 
     def _send_frame(self, frame: Frame) -> None:
-        rig, picture = self._rigs[frame.camera], frame.picture
-        self.recorder.add_frame(frame, rig.camera(picture.size) if self._drives else None)
-        if isinstance(rig.reported_lens, Lens):
-            self.runner.send(topics.camera_info(frame.camera), rig.reported_lens)
-        capture = Capture(picture.stamp_s, optical_frame(frame.camera), lambda: picture)
-        self.runner.send(topics.pictures(frame.camera), capture)
+        rig = self._rigs[frame.camera]
+        self.recorder.add_frame(frame, rig.camera(frame.picture.size) if self._drives else None)
+        send_frame(self.runner, frame, rig)
+
+
+def mounts_of(rigs: Mapping[str, Rig]) -> Callable[[str], Floats]:
+    """`Surroundings.base_from` for the frames that `send_frame` names."""
+    by_frame = {optical_frame(name): rig for name, rig in rigs.items()}
+    return lambda frame: by_frame[frame].mount()
+
+
+def send_frame(runner: Runner, frame: Frame, rig: Rig) -> None:
+    if isinstance(rig.reported_lens, Lens):
+        runner.send(topics.camera_info(frame.camera), rig.reported_lens)
+    runner.send(topics.pictures(frame.camera), _capture(frame))
+
+
+def _capture(frame: Frame) -> Capture:
+    return Capture(frame.picture.stamp_s, optical_frame(frame.camera), lambda: frame.picture)

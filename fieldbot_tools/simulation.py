@@ -23,6 +23,7 @@ from fieldbot_tools.reports.folder import new_results
 from fieldbot_tools.reports.gate_log import GateLog
 from fieldbot_tools.reports.recorder import has_summary, optical_frame, run_files
 from fieldbot_tools.runs import Run, Start
+from fieldbot_tools.threads import many_pictures
 
 _MOST_STOPS = 10
 _SENSORS, BOUNDARY = "sensors", "boundary.geojson"
@@ -63,9 +64,11 @@ def simulate(
         gate = run.recorder.gate
         assert gate
         try:
-            with closing(BagWriter(folder / _SENSORS)) if record else nullcontext() as sensors:
+            with many_pictures(), closing(BagWriter(folder / _SENSORS)) if record else nullcontext() as sensors:
                 while not world.over:
                     frames = world.step()
+                    for arrives_s, frame in world.taken:
+                        run.expect(arrives_s, frame)
                     run.play(world.now_s, [world.odometry, *world.placings, *frames])
                     if would_engage(world, gate):
                         run.engage_if_ready()

@@ -30,7 +30,7 @@ def doctor(
     from fieldbot_machine.supervisor import require_ros
     from fieldbot_tools.doctor.checks import check_inputs, check_models, drives
     from fieldbot_tools.doctor.links import check_links
-    from fieldbot_tools.doctor.observations import observe_bag
+    from fieldbot_tools.doctor.observations import observe_bag, open_bag
     from fieldbot_tools.doctor.views import check_coverage, check_views, known_cameras, watch_bag
 
     if plan and plan.exists():
@@ -38,8 +38,9 @@ def doctor(
     settings = settings_from(config, assignments)
     check_topic_names(settings)
     jobs = profile_jobs(profile or ("film_recovery" if bag or not settings.steering.enabled else "tractor"), settings)
-    if bag:
-        observed = observe_bag(bag, jobs, "down" if profile == "film_recovery" else "front", settings)
+    recording = open_bag(bag, jobs, "down" if profile == "film_recovery" else "front", settings) if bag else None
+    if recording:
+        observed = observe_bag(recording)
         jobs = jobs if profile else tuple(job for job in jobs if job.camera in observed.rigs)
     else:
         require_ros()
@@ -49,8 +50,8 @@ def doctor(
         observed.findings += check_links(jobs, settings, observed.running)
     findings = [*check_inputs(observed, jobs, settings), *check_models(jobs, settings)]
     if drives(jobs):
-        if bag and settings.view.enabled:
-            watch_bag(bag, jobs, settings, observed)
+        if recording and settings.view.enabled:
+            watch_bag(recording, jobs, settings, observed)
         coverage = Coverage(jobs, cameras := known_cameras(observed), settings)
         findings += [*check_views(observed, cameras, settings), *check_coverage(coverage, jobs, cameras)]
         if plan:

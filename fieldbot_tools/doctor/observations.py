@@ -68,10 +68,13 @@ class Observed:
             self.view_faults[result.cause, result.source] = result
 
 
-def observe_bag(path: Path, jobs: tuple[Job, ...], lone: str, settings: Settings) -> Observed:
+def open_bag(path: Path, jobs: tuple[Job, ...], lone: str, settings: Settings) -> Bag:
     if not path.exists() or not is_bag(path):
         raise InputError(f"{path} is not a bag")
-    bag = Bag(path, cameras_of(jobs), lone, settings)
+    return Bag(path, cameras_of(jobs), lone, settings)
+
+
+def observe_bag(bag: Bag) -> Observed:
     names = bag.cameras | ({bag.odometry: "odom"} if bag.odometry else {})
     observed = Observed(bag.files.types, {name: Stream(topic) for topic, name in names.items()}, bag.rigs)
     observed.base_from, observed.imu = bag.base_from, next(map(bag.files.first, bag.imus), None)

@@ -2,26 +2,27 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from pathlib import Path
 
 from fieldbot_core.camera import Camera, mount_from_matrix
 from fieldbot_core.causes import Reason
 from fieldbot_core.errors import InputError
 from fieldbot_core.explanations import explain
 from fieldbot_core.jobs import Job, of_kind
-from fieldbot_core.lens import Lens
 from fieldbot_core.poses import Pose
 from fieldbot_core.position import Tilt
 from fieldbot_core.settings import Settings
 from fieldbot_core.values import Frame
 from fieldbot_core.view import Correction, View
+from fieldbot_machine import topics
 from fieldbot_machine.coverage import Coverage
 from fieldbot_machine.graph import Surroundings
+from fieldbot_machine.profiles import driving
 from fieldbot_machine.ros.images import picture_from_message
-from fieldbot_machine.stages.view import ViewStage
-from fieldbot_machine.values import Capture
+from fieldbot_machine.runner import LocalRunner
+from fieldbot_nav.safety.gate import VIEW
 from fieldbot_tools.doctor.observations import Finding, Observed
-from fieldbot_tools.recordings.opening import open_recording
+from fieldbot_tools.recordings.bag import Bag
+from fieldbot_tools.runs import mounts_of, send_frame
 
 _MOST_PICTURES = 900
 
@@ -65,23 +66,20 @@ def check_views(observed: Observed, cameras: Mapping[str, Camera], settings: Set
             yield Finding("ok", f"{name} camera", "its pictures agree with the odometry")
 
 
-def watch_bag(path: Path, jobs: Sequence[Job], settings: Settings, observed: Observed) -> None:
+def watch_bag(bag: Bag, jobs: Sequence[Job], settings: Settings, observed: Observed) -> None:
     """Runs the view check on the bag's start. What cannot be read is another finding's business."""
     with suppress(InputError):
-        recording = open_recording(path, "film_recovery" if of_kind(jobs, "film") else "tractor", settings)
-        stage, pictures = ViewStage(jobs, Surroundings(settings, lambda name: recording.rigs[name].mount())), 0
-        for event in recording.events():
-            if isinstance(event, Pose):
-                stage.add_pose(event, event.stamp_s)
-            elif isinstance(event, Tilt):
-                stage.add_tilt(event, event.stamp_s)
-            elif isinstance(event, Frame) and event.camera in observed.rigs:
-                if isinstance(lens := recording.rigs[event.camera].reported_lens, Lens):
-                    stage.add_lens(event.camera, lens, 0)
-                capture = Capture(event.picture.stamp_s, event.camera, lambda: event.picture)  # noqa: B023
-                for output in stage.add_picture(event.camera, capture, 0):
-                    if isinstance(output, View | Reason):
-                        observed.add_view(output)
+        graph = [wiring for wiring in driving(jobs, settings) if wiring.name == VIEW]
+        runner, pictures = LocalRunner(graph, Surroundings(settings, mounts_of(bag.rigs))), 0
+        for topic in graph[0].outputs:
+            if topic.carries in (View, Reason):
+                runner.listen(topic, observed.add_view)
+        for event in bag.events():
+            if isinstance(event, Pose | Tilt):
+                runner.advance(event.stamp_s)
+                runner.send(topics.ODOM if isinstance(event, Pose) else topics.IMU, event)
+            elif isinstance(event, Frame):
+                send_frame(runner, event, bag.rigs[event.camera])
                 if (pictures := pictures + 1) == _MOST_PICTURES:
                     break
 
