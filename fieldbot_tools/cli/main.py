@@ -8,7 +8,19 @@ import typer
 
 from fieldbot_core import __version__
 from fieldbot_core.errors import InputError
-from fieldbot_tools.cli import bench, bundles, calibrate, desk, doctor, driving, fields, models, reference, training
+from fieldbot_tools.cli import (
+    bench,
+    bundles,
+    calibrate,
+    desk,
+    desk_bench,
+    doctor,
+    driving,
+    fields,
+    models,
+    reference,
+    training,
+)
 from fieldbot_tools.reports.console import printable
 
 app = typer.Typer(
@@ -24,6 +36,7 @@ for command in (
 ):
     app.command()(command)
 app.command("eval")(models.evaluate)
+bench.app.command()(desk_bench.desk)
 for name, group in {"calibrate": calibrate, "models": bundles, "bench": bench}.items():
     app.add_typer(group.app, name=name)
 

@@ -1,0 +1,122 @@
+"""At the desk, other threads work ahead. That must change no result."""
+
+import json
+import threading
+
+import numpy as np
+import pytest
+
+from fieldbot_core.drawing import draw_mask, draw_road
+from fieldbot_core.errors import InputError
+from fieldbot_core.pictures import write_picture
+from fieldbot_core.values import Mask
+from fieldbot_machine.stages.pictures import ModelStage
+from fieldbot_sim.scenarios import simulated_settings
+from fieldbot_sim.world import World
+from fieldbot_tools.recordings.opening import open_recording
+from fieldbot_tools.replay import Replay, replay
+from fieldbot_tools.runs import Run
+from fieldbot_tools.simulation import simulate
+from fieldbot_tools.threads import mapped, read_ahead
+
+from support import FRONT_MOUNT, as_options, field_picture, settings
+
+
+@pytest.fixture
+def threads_of_models(monkeypatch):
+    threads, take = set(), ModelStage._take
+    monkeypatch.setattr(ModelStage, "_take", lambda *given: threads.add(threading.current_thread()) or take(*given))
+    return threads
+
+
+def files(folder, names=("lane.csv", "run.mcap", "summary.json")):
+    return [(folder / name).read_bytes() for name in names]
+
+
+def test_a_simulation_is_the_same_with_each_model_in_its_own_thread(tmp_path, monkeypatch, threads_of_models):
+    chosen = settings({"sim.scenario": "seedlings", "sim.length_m": 0.8, "replay.video": False})
+    simulate(chosen, tmp_path / "ahead")
+    assert len(threads_of_models - {threading.current_thread()}) == 2
+    monkeypatch.setattr(Run, "expect", lambda *_: None)
+    simulate(chosen, tmp_path / "in_turn")
+    assert threading.current_thread() in threads_of_models
+    assert files(tmp_path / "ahead") == files(tmp_path / "in_turn")
+
+
+def test_a_replay_is_the_same_as_one_event_at_a_time(tmp_path, threads_of_models):
+    for index in range(12):
+        write_picture(tmp_path / f"drive/{index}.jpg", field_picture(0.01 * index) * np.uint8(index != 8))
+    (tmp_path / "drive/4.jpg").write_bytes(b"damaged")
+    chosen = settings(FRONT_MOUNT | {"front.hfov_deg": 70, "replay.fps": 30})
+    summary = replay(tmp_path / "drive", tmp_path / "ahead", chosen)
+    assert (summary["frames"], summary["skipped"]) == (11, 1)
+    assert threading.current_thread() not in threads_of_models
+
+    (tmp_path / "in_turn").mkdir()
+    recording = open_recording(tmp_path / "drive", None, chosen)
+    playing = Replay(recording, None, chosen, tmp_path / "in_turn")
+    for event in recording.events():
+        playing.play(event)
+    playing.close("drive", [])
+    assert files(tmp_path / "ahead") == files(tmp_path / "in_turn")
+
+
+@pytest.mark.parametrize("delays_s", [(0, 0, 0), (0.16, 0, 0), (0.15, 0.13, -0.2)])
+def test_the_world_tells_when_each_picture_will_arrive(delays_s):
+    delays = dict(zip(("sim.camera_delay_s", "front.delay_s", "down.delay_s"), delays_s, strict=True))
+    world, told, arrived = World(simulated_settings(settings(delays))), [], []
+    for _ in range(22):
+        arrived += [(world.now_s, frame) for frame in world.step()]
+        told += world.taken
+    assert len(arrived) >= 4
+    for (told_s, taken), (arrived_s, frame) in zip(told, arrived, strict=False):
+        assert taken is frame
+        assert told_s == pytest.approx(arrived_s, abs=1e-9)
+
+
+def test_reading_ahead_is_bounded_and_ends_in_its_own_thread():
+    made, threads = [], set()
+
+    def items():
+        try:
+            while True:
+                threads.add(threading.current_thread())
+                made.append(len(made))
+                yield made[-1]
+        finally:
+            made.append("closed")
+            threads.add(threading.current_thread())
+
+    with read_ahead(items(), 3) as coming:
+        assert [next(coming), next(coming)] == [0, 1]
+    assert (len(made) <= 6, made[-1]) == (True, "closed")
+    assert len(threads - {threading.current_thread()}) == len(threads) == 1
+
+
+def test_an_error_comes_after_the_results_before_it():
+    def checked(number):
+        if number == 3:
+            raise InputError("the fourth is damaged")
+        return number
+
+    for working in (read_ahead((checked(number) for number in range(9)), 5), mapped(checked, range(9))):
+        results = []
+        with pytest.raises(InputError, match="fourth"), working as coming:
+            results.extend(coming)
+        assert results == [0, 1, 2]
+
+
+def test_a_hard_mask_is_drawn_as_a_soft_one():
+    soft, hard = field_picture(), field_picture()
+    is_road = np.random.default_rng(0).uniform(size=soft.shape[:2]) < 0.5
+    draw_mask(soft, Mask(0, is_road * np.uint8(255)))
+    draw_road(hard, is_road)
+    assert np.abs(soft.astype(int) - hard).max() <= 1
+
+
+def test_the_desks_bench_runs_its_three_commands(fieldbot):
+    options = as_options({"sim.length_m": 0.1, "people.enabled": False})
+    figures = json.loads(fieldbot("bench", "desk", "--count", 1, "--rounds", 1, "--json", *options))
+    assert min(figures["decode_ms"], figures["sim_real_times"]) > 0
+    for name in ("replay", "predict"):
+        assert figures[f"{name}_decodes"] == pytest.approx(figures[f"{name}_ms"] / figures["decode_ms"], 0.02, 0.02)
