@@ -12,8 +12,8 @@ from fieldbot_core.poses import Pose
 from fieldbot_core.settings import Settings
 from fieldbot_core.values import Floats, Lane
 from fieldbot_nav.field.frames import out_of, place, within
-from fieldbot_nav.field.sliding import SLOPING, likely_slide
 from fieldbot_nav.lanes.fit import RoadFit
+from fieldbot_nav.lanes.sliding import SLOPING, likely_slide
 from fieldbot_nav.lanes.tracker import corrected
 
 _STATES = 7

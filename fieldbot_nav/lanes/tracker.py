@@ -13,32 +13,39 @@ from fieldbot_core.field_settings import LaneSettings
 from fieldbot_core.poses import Pose, turn_between
 from fieldbot_core.values import Floats, Lane
 from fieldbot_nav.lanes.fit import RoadFit, shift_along
+from fieldbot_nav.lanes.sliding import SLOPING, likely_slide
 
-_FIRST_SPREAD = np.array([10.0, 1.0, 0.0015, 0.016])
+_FIRST_SPREAD = np.array([10.0, 1.0, 0.001, SLOPING])
 """Rows are taken as nearly straight at first: a bend, carried back to the axle, would magnify one picture's noise."""
 _ROUGH_SPREAD = np.array([0.15, 0.04, *_FIRST_SPREAD[2:]])
-_DRIFT_PER_M = np.array([0.016, 0.0012, 0.002, 0.0005])
+_DRIFT_PER_M = np.array([0.013, 0.0015, 0.0005, 0.0005])
 _DRIFT_PER_S = np.array([0.004, 0.0015, 0.0, 0.0])
 _DRIFT_PER_S_WITHOUT_ODOMETRY = np.array([0.12, 0.06, 0.004, 0.0])
-_DISTRUST, _ROLLING_M = np.array([1.5, 4.5, 12.0]), 0.008
-"""A fit cannot see the camera's rolling in its y. Its errors in slope and curvature last for metres of driving."""
-_BIAS_SHARE, _LARGEST_BIAS = 0.8, 0.009
+_SHARP_CONTRAST, _DISTRUST_PER_CONTRAST = 0.57, 45
+"""Where the model draws the roads faintly, it also guesses at their direction, and all of them agree in the guess."""
+_ROLLING_M = 0.006
+"""A fit cannot see the camera's rolling in its y."""
+_LEAN_SHARE = 0.3
 _ASIDE_M = 0.012
 """All masks of a field may lie this far aside, which no number of them shows."""
 _MAX_JUMP = 0.3
 """A fit further from the tracked lane than this many spacings might be of the next lane."""
+_MOST_DOUBT = 0.2
+"""In spacings: no lane is taken up whose offset has a larger standard deviation, for the wheels might meet the rows."""
 _SURELY_BENT = 3
 _MAX_SWING = 0.2
-_FRESH_VIEW_M = 0.15
+_FRESH_VIEW_M = 0.25
+_LINE = np.eye(3, 4)
+"""Takes the state to its offset, slope and curvature."""
 
 
 def moved(lane: Lane, start: Pose, end: Pose) -> Lane:
     """The lane that was seen from `start`, as seen from `end`."""
-    ahead_m, aside_m = start.to_base(np.array([end.x_m, end.y_m]))
+    ahead_m, aside_m = start.to_base(np.array([end.x_m, end.y_m])).tolist()
     direction = math.atan(math.tan(lane.heading_rad) + lane.curvature_per_m * ahead_m)
     heading = direction - turn_between(start, end)
-    shift = np.vstack([_shift(ahead_m), [0, 0, 0, 1]])
-    shift[0, 3] = -ahead_m
+    shift = np.eye(4)
+    shift[:3, :3], shift[0, 3] = shift_along(ahead_m), -ahead_m
     drift = _DRIFT_PER_M**2 * abs(ahead_m) + _DRIFT_PER_S**2 * abs(end.stamp_s - start.stamp_s)
     return replace(
         lane,
@@ -46,14 +53,15 @@ def moved(lane: Lane, start: Pose, end: Pose) -> Lane:
         offset_m=float(lane.y_at(ahead_m) - aside_m - lane.slip * ahead_m) * math.cos(direction) / math.cos(heading),
         heading_rad=heading,
         covariance=shift @ lane.covariance @ shift.T + np.diag(drift),
-        seen_to_m=lane.seen_to_m - float(ahead_m),
+        seen_to_m=lane.seen_to_m - ahead_m,
     )
 
 
 def corrected(covariance: Floats, sees: Floats, noise: Floats, kept: Sequence[int] = ()) -> tuple[Floats, Floats]:
     """Kalman's gain for a measurement, and the covariance after it. The `kept` states stay as they are."""
     gain = covariance @ sees.T @ np.linalg.inv(sees @ covariance @ sees.T + noise)
-    gain[list(kept)] = 0
+    if kept:
+        gain[list(kept)] = 0
     keep = np.eye(len(covariance)) - gain @ sees
     return gain, keep @ covariance @ keep.T + gain @ noise @ gain.T
 
@@ -100,10 +108,10 @@ class LaneTracker:
         if fit and seen:
             self._lane, self._seen_s, self._blind_m, self.at_row_end = seen, stamp_s, 0.0, seen.ends
             self._fit_x_m = fit.x_m
-            return _unbiased(seen, fit.x_m)
+            return _likeliest(seen, fit.x_m)
         blind = self._blind_m > self._settings.max_blind_m or stamp_s - self._seen_s > self._settings.max_blind_s
         self._lane = None if blind and not carry else expected
-        return _unbiased(self._lane, self._fit_x_m) if self._lane and has_odometry else None
+        return _likeliest(self._lane, self._fit_x_m) if self._lane and has_odometry else None
 
     def _predict(self, lane: Lane, stamp_s: float, pose: Pose | None) -> Lane:
         if pose and self._pose:
@@ -113,7 +121,7 @@ class LaneTracker:
         return replace(lane, stamp_s=stamp_s, covariance=lane.covariance + np.diag(drift))
 
     def _correct(self, expected: Lane | None, fit: RoadFit, stamp_s: float) -> Lane | None:
-        to_fit = _shift(fit.x_m)
+        to_fit = shift_along(fit.x_m) @ _LINE
         if expected:
             state = np.array(
                 [expected.offset_m, math.tan(expected.heading_rad), expected.curvature_per_m, expected.slip]
@@ -131,12 +139,11 @@ class LaneTracker:
             return None
         if not expected and not fit.is_convincing(road):
             return None
-        noise = np.diag(fit.covariance.diagonal() * _DISTRUST**2 + (_ROLLING_M**2, 0, 0))
-        if expected and self._pose:
-            # From one spot, every picture shows the same slight bend of the same plants, which must not add up.
-            repeats = _FRESH_VIEW_M / max(self._blind_m, _FRESH_VIEW_M / 1000)
-            noise[2, 2] *= max(repeats, 1)
-        gain, covariance = corrected(covariance, to_fit, noise)
+        # From one spot, every picture shows the same slant and bend of the same plants, which must not add up.
+        repeats = _FRESH_VIEW_M / max(self._blind_m, _FRESH_VIEW_M / 1000) if expected and self._pose else 1
+        gain, covariance = corrected(covariance, to_fit, _noise(fit, max(repeats, 1)))
+        if not expected and covariance[0, 0] > (_MOST_DOUBT * fit.spacing_m) ** 2:
+            return None
         offset, slope, curvature, slip = (state + gain @ surprise).tolist()
         return Lane(stamp_s, offset, math.atan(slope), curvature, covariance, seen_to_m, ends, slip)
 
@@ -149,21 +156,28 @@ def _first_guess(fit: RoadFit) -> tuple[Floats, Floats]:
     return np.array([0, fit.line[1] - bend * fit.x_m, bend, 0]), np.diag(spread**2)
 
 
-def _unbiased(lane: Lane, x_m: float) -> Lane:
-    """Each field's masks lean a little, which looks like slip and turns the lane about `x_m`, where it is measured.
+def _noise(fit: RoadFit, repeats: float) -> Floats:
+    contrasts, (y, slope, curvature) = fit.contrast[fit.support], fit.covariance.diagonal().tolist()
+    faintness = max(_SHARP_CONTRAST - float(contrasts.sum()) / len(contrasts), 0)
+    distrust = repeats * (1 + _DISTRUST_PER_CONTRAST * faintness) ** 2
+    return np.diag([y + _ROLLING_M**2, slope * distrust, curvature * distrust])
 
-    Nothing tells the two apart but their size: a small slip is mostly such a lean, and a large one is real.
+
+def _likeliest(lane: Lane, x_m: float) -> Lane:
+    """The filter allows for a slope, but most fields are level. So a small slip is probably none.
+
+    What looked like one was chance, or a lean of this field's masks, which turns the lane about `x_m`.
     """
-    bias = _BIAS_SHARE * lane.slip * math.exp(-((lane.slip / _LARGEST_BIAS) ** 2))
+    variance = lane.covariance[3, 3]
+    slip, _ = likely_slide(lane.slip, math.sqrt(variance))
+    by_chance, by_lean = lane.covariance[3, :3] / variance, np.array([-x_m, 1, 0])
+    change = (slip - lane.slip) * (by_chance + _LEAN_SHARE * (by_lean - by_chance))
+    offset_m, heading_rad, curvature_per_m = change.tolist()
     return replace(
         lane,
-        offset_m=lane.offset_m + bias * x_m,
-        heading_rad=lane.heading_rad - bias,
+        offset_m=lane.offset_m + offset_m,
+        heading_rad=lane.heading_rad + heading_rad,
+        curvature_per_m=lane.curvature_per_m + curvature_per_m,
         covariance=lane.covariance + np.diag([_ASIDE_M**2, 0, 0, 0]),
-        slip=lane.slip - bias,
+        slip=slip,
     )
-
-
-def _shift(x_m: float) -> Floats:
-    """Takes the state to y, slope and curvature at `x_m`."""
-    return shift_along(x_m) @ np.eye(3, 4)

@@ -16,8 +16,8 @@ from fieldbot_nav.field.outline import Outline
 from fieldbot_nav.field.passes import Passes, pass_width_m
 from fieldbot_nav.field.paths import carried, connections, trace
 from fieldbot_nav.field.row_ends import Edge
-from fieldbot_nav.field.sliding import likely_slide
 from fieldbot_nav.lanes.navigator import Navigator
+from fieldbot_nav.lanes.sliding import likely_slide
 from fieldbot_nav.safety.sweep import Footprint
 from fieldbot_tools.bench.turns import REAR_CAMERA
 
