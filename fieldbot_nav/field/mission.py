@@ -27,7 +27,7 @@ from fieldbot_nav.field.pass_line import ROAD_UNSURE, PassLine
 from fieldbot_nav.field.turns import Turn, axle_aside_m
 from fieldbot_nav.field.whereabouts import Whereabouts
 from fieldbot_nav.lanes.navigator import LANE_LOST, NO_ODOMETRY, Guidance, Navigator, Sight
-from fieldbot_nav.lanes.steering import ARRIVED_M, speed_before
+from fieldbot_nav.lanes.steering import ARRIVED_M, cautious_aim_m, speed_before
 
 OFF_THE_PATH = Reason(Cause.OFF_THE_PATH)
 _WORKING = (Phase.ENTRY, Phase.ROW, Phase.RUN_OUT)
@@ -166,7 +166,8 @@ class Mission:
         if isinstance(lane, Reason):
             return lane
         # Aimed at a nearer point, the front wheels would swing across the line as they come to the rows.
-        ahead_m = _ENTRY_AIM * self._navigator.settings.vehicle.wheelbase_m * (self._phase is Phase.ENTRY)
+        entry_m = _ENTRY_AIM * self._navigator.settings.vehicle.wheelbase_m
+        ahead_m = entry_m if self._phase is Phase.ENTRY else cautious_aim_m(lane)
         return self._navigator.request(sight, replace(lane, ends=False), self._engaged, top_m_s, ahead_m)
 
     def _is_astray(self) -> bool:

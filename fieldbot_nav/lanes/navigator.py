@@ -13,7 +13,7 @@ from fieldbot_core.settings import Settings
 from fieldbot_core.values import Drive, Floats, Lane, Mask
 from fieldbot_nav.lanes.fit import RoadFit, RoadFitter
 from fieldbot_nav.lanes.ground_view import GroundView
-from fieldbot_nav.lanes.steering import ROW_END, misalignment, steer
+from fieldbot_nav.lanes.steering import ROW_END, cautious_aim_m, misalignment, steer
 from fieldbot_nav.lanes.tracker import LaneTracker, moved
 
 LANE_LOST = Reason(Cause.LANE_LOST)
@@ -83,9 +83,8 @@ class Navigator:
         """Along the nearest lane, until it ends."""
         lane = self.tracker.update(sight.stamp_s, sight.fit, sight.pose)
         lost = ROW_END if self.tracker.at_row_end else LANE_LOST
-        return Guidance(
-            sight.stamp_s, lane, self.tracker.measured, self.request(sight, lane, engaged) if lane else lost
-        )
+        request = self.request(sight, lane, engaged, least_ahead_m=cautious_aim_m(lane)) if lane else lost
+        return Guidance(sight.stamp_s, lane, self.tracker.measured, request)
 
     def request(
         self, sight: Sight, lane: Lane, engaged: bool, top_m_s: float = math.inf, least_ahead_m: float = 0.0

@@ -10,6 +10,7 @@ from fieldbot_nav.safety.limits import speed_to_stop_within
 
 ROW_END = Reason(Cause.ROW_END)
 ARRIVED_M = 0.05
+_AIM_PER_DOUBT = 50
 
 
 def misalignment(lane: Lane, steering: SteeringSettings) -> Reason | None:
@@ -23,6 +24,11 @@ def speed_before(remaining_m: float, settings: Settings) -> float:
     """The speed from which it slows gently to a stop within that distance."""
     slowing_m_s2 = min(settings.vehicle.accel_m_s2, settings.vehicle.body.braking_m_s2)
     return speed_to_stop_within(remaining_m, slowing_m_s2, settings.zones.reaction_s)
+
+
+def cautious_aim_m(lane: Lane) -> float:
+    """While the offset is unsure, it aims far ahead: a swerve to a line that is not there would end in the rows."""
+    return _AIM_PER_DOUBT * math.sqrt(lane.covariance[0, 0])
 
 
 def steer(
