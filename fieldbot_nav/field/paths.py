@@ -8,6 +8,7 @@ import numpy as np
 
 from fieldbot_core.poses import Pose
 from fieldbot_core.values import Floats
+from fieldbot_nav.arcs import as_pairs, chords
 
 X, Y, YAW, CURVATURE = range(4)
 """Columns of a traced path."""
@@ -24,13 +25,14 @@ def trace(start: Pose, arcs: Sequence[Arc], step_m: float) -> Floats:
     lengths_m, curvatures = np.array(arcs).T
     ends_m, turns = np.cumsum(np.abs(lengths_m)), lengths_m * curvatures
     yaws = start.yaw_rad + np.cumsum(turns) - turns
-    chords = _chords(lengths_m, curvatures, yaws)
-    starts = complex(start.x_m, start.y_m) + np.cumsum(chords) - chords
+    steps = chords(lengths_m, turns) * np.exp(1j * yaws)
+    starts = complex(start.x_m, start.y_m) + np.cumsum(steps) - steps
     along_m = np.linspace(0, ends_m[-1], math.ceil(ends_m[-1] / step_m) + 1)
     arc = np.searchsorted(ends_m, along_m).clip(max=len(arcs) - 1)
     driven_m = lengths_m[arc] - np.sign(lengths_m[arc]) * (ends_m[arc] - along_m)
-    points = starts[arc] + _chords(driven_m, curvatures[arc], yaws[arc])
-    return np.column_stack([points.real, points.imag, yaws[arc] + driven_m * curvatures[arc], curvatures[arc]])
+    turned = driven_m * curvatures[arc]
+    points = starts[arc] + chords(driven_m, turned) * np.exp(1j * yaws[arc])
+    return np.column_stack([points.real, points.imag, yaws[arc] + turned, curvatures[arc]])
 
 
 def connections(start: Pose, end: Pose, radius_m: float, may_reverse: bool = False) -> Iterator[list[Arc]]:
@@ -58,7 +60,7 @@ def connections(start: Pose, end: Pose, radius_m: float, may_reverse: bool = Fal
 def carried(path: Floats, points: Floats) -> Floats:
     """Where points of the machine are at each pose: (poses, points, 2)."""
     places = (path[:, X] + 1j * path[:, Y])[:, None] + np.exp(1j * path[:, YAW])[:, None] * (points @ [1, 1j])
-    return np.stack([places.real, places.imag], axis=-1)
+    return as_pairs(places)
 
 
 def _centre(pose: Pose, left_m: float) -> complex:
@@ -68,8 +70,3 @@ def _centre(pose: Pose, left_m: float) -> complex:
 def _turning(angle_rad: float, left_m: float) -> Arc:
     """Forwards about a centre that far to the left, until the heading has changed by the angle."""
     return Arc(abs(left_m) * ((math.copysign(1, left_m) * angle_rad + 1e-9) % math.tau), 1 / left_m)
-
-
-def _chords(lengths_m: Floats, curvatures: Floats, yaws: Floats) -> Floats:
-    turns = lengths_m * curvatures
-    return np.asarray(lengths_m * np.sinc(turns / math.tau) * np.exp(1j * (yaws + turns / 2)))

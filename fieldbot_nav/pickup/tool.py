@@ -3,10 +3,9 @@
 from dataclasses import dataclass, field
 from typing import Protocol
 
-import numpy as np
-
 from fieldbot_core.poses import Pose
 from fieldbot_core.values import Floats, ToolCommand
+from fieldbot_nav.arcs import seen_after
 
 TICK_S = 0.02
 """The planner runs about this often."""
@@ -40,8 +39,4 @@ class Tool(Protocol):
 
 def paths_in_base(pose: Pose, points: Floats, delays_s: Floats) -> Floats:
     """Where the points will be in `base_link` if the machine goes on as it does: (points, delays, 2)."""
-    turn = pose.yaw_rate_rad_s * delays_s
-    chord = pose.speed_m_s * delays_s * np.sinc(turn / (2 * np.pi))
-    local = pose.to_base(points)
-    path = ((local[:, 0] + 1j * local[:, 1])[:, None] - chord * np.exp(0.5j * turn)) * np.exp(-1j * turn)
-    return np.stack([path.real, path.imag], axis=-1)
+    return seen_after(pose.to_base(points)[:, None], pose.speed_m_s * delays_s, pose.yaw_rate_rad_s * delays_s)

@@ -7,6 +7,7 @@ import numpy as np
 
 from fieldbot_core.settings import Settings
 from fieldbot_core.values import Flags, Floats
+from fieldbot_nav.arcs import as_pairs, chords, seen_after
 
 STEP_M = 0.25
 
@@ -53,20 +54,10 @@ def distances(length_m: float) -> Floats:
 
 def swept(points: Floats, curvature_per_m: float, distances_m: Floats) -> Floats:
     """Where points of the machine will be in today's `base_link`, after each distance: (distances, points, 2)."""
-    places, turns = _poses(curvature_per_m, distances_m)
-    return _pairs(places + turns * (points[:, 0] + 1j * points[:, 1]))
+    turns = curvature_per_m * distances_m[:, None]
+    return as_pairs(chords(distances_m[:, None], turns) + np.exp(1j * turns) * (points[:, 0] + 1j * points[:, 1]))
 
 
 def passed(points: Floats, curvature_per_m: float, distances_m: Floats) -> Floats:
     """Where points on the ground will be in the machine's frame, after each distance: (distances, points, 2)."""
-    places, turns = _poses(curvature_per_m, distances_m)
-    return _pairs((points[:, 0] + 1j * points[:, 1] - places) / turns)
-
-
-def _poses(curvature_per_m: float, distances_m: Floats) -> tuple[Floats, Floats]:
-    angles = (curvature_per_m * distances_m)[:, None]
-    return distances_m[:, None] * np.sinc(angles / (2 * np.pi)) * np.exp(0.5j * angles), np.exp(1j * angles)
-
-
-def _pairs(points: Floats) -> Floats:
-    return np.stack([points.real, points.imag], axis=-1)
+    return seen_after(points, distances_m[:, None], curvature_per_m * distances_m[:, None])
