@@ -15,6 +15,7 @@ from fieldbot_core.settings import Mount
 from fieldbot_core.values import Drive, Mask
 from fieldbot_nav.lanes.navigator import LANE_LOST, NO_ODOMETRY, Navigator
 from fieldbot_nav.lanes.steering import ROW_END
+from fieldbot_nav.lanes.tracker import LaneTracker
 from fieldbot_nav.safety.gate import NAVIGATION, SafetyGate
 from fieldbot_nav.safety.inputs import Source
 from fieldbot_sim.field import Layout
@@ -137,6 +138,35 @@ def test_masks_that_lean_a_little_are_not_taken_for_slip():
 
     track, _ = drive(Layout(SPACING_M), seconds=20, sees=leaning)
     assert max(abs(pose.y_m) for pose in track[-30:]) < 0.008
+
+
+def faint(mask, share):
+    return Mask(mask.stamp_s, (mask.pixels * share).astype(np.uint8))
+
+
+def test_faint_masks_that_point_aside_hardly_move_the_machine():
+    def guessed(pose, mask):
+        """Turned by 0.02 about the point 5 m ahead, which is 10 cm at the axle."""
+        if not 12 < pose.x_m < 16:
+            return mask
+        return faint(true_mask(replace(pose, y_m=pose.y_m - 0.1, yaw_rad=pose.yaw_rad + 0.02)), 0.7)
+
+    track, gate = drive(Layout(SPACING_M), sees=guessed)
+    assert gate.engaged
+    assert max(abs(pose.y_m) for pose in track if pose.x_m > 10) < 0.01
+
+
+def test_no_lane_is_taken_up_whose_offset_is_too_unsure():
+    fit = Navigator(settings(), PoseHistory()).look(faint(true_mask(Pose(0)), 0.7), FRONT, 0).fit
+    assert LaneTracker(settings().lane).update(0, fit, None)
+    assert LaneTracker(settings().lane).update(0, replace(fit, covariance=9 * fit.covariance), None) is None
+
+
+def test_it_steers_gently_towards_a_lane_that_is_unsure():
+    (poses := PoseHistory()).add(Pose(0))
+    mask = true_mask(Pose(0, 0, 0.15))
+    sharp, unsure = (Navigator(settings(), poses).update(each, FRONT).request for each in (mask, faint(mask, 0.7)))
+    assert sharp.curvature_per_m / 3 < unsure.curvature_per_m < 0
 
 
 def test_the_implement_is_what_follows_the_line():
