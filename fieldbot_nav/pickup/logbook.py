@@ -3,9 +3,9 @@
 import itertools
 import math
 from collections import deque
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
-from typing import TypeVar
+from typing import Any, TypeVar
 from uuid import uuid4
 
 import numpy as np
@@ -14,6 +14,7 @@ from fieldbot_core.causes import Cause
 from fieldbot_core.poses import Pose
 from fieldbot_core.position import Anchor
 from fieldbot_core.values import Floats
+from fieldbot_nav.pickup.bridge import SURE_M, Bridge
 from fieldbot_nav.pickup.looks import Extent
 from fieldbot_nav.pickup.matching import DRIFT
 from fieldbot_nav.pickup.records import TABLES, Kind, Mark, Record, Shift, Visit
@@ -26,7 +27,7 @@ _WHOLE_M, _CUT_M = 0.01, 0.04
 _KEPT_ANCHORS = 40
 _MOST_UNSAVED = 10_000
 _MOST_PLACED_LATE = 2000
-"""So many visits, and as many marks, from before the first anchor get their place on the globe from it."""
+"""So many visits, and as many marks, get their place on the globe from an anchor that comes after them."""
 Placed = TypeVar("Placed", Visit, Mark)
 
 
@@ -37,6 +38,8 @@ class Logbook:
         self._saved_shift: Shift | None = None
         self._anchors: deque[Anchor] = deque(maxlen=_KEPT_ANCHORS)
         self._driven_m = self._anchored_m = 0.0
+        self._sure: tuple[Anchor, float] | None = None
+        """The last anchor under RTK, and the distance driven until then."""
         self._pose: Pose | None = None
         self._tracked: Pose | None = None
         self._swaths: dict[tuple[Kind, str], Swath] = {}
@@ -54,7 +57,11 @@ class Logbook:
             self._anchors.append(anchor)
             self._anchored_m = self._driven_m
             if len(self._anchors) == 1:
-                self._place_earlier()
+                self._place_again(self._on_globe)
+            if anchor.accuracy_m <= SURE_M:
+                last, self._sure = self._sure, (anchor, self._driven_m)
+                if last and (bridge := Bridge(last[0], anchor, self._driven_m - last[1])).holds:
+                    self._place_again(partial(_bridged, bridge), last[0].stamp_s)
 
     def add_pose(self, pose: Pose) -> None:
         last, self._pose = self._pose or pose, pose
@@ -150,9 +157,24 @@ class Logbook:
             )
         ]
 
-    def _place_earlier(self) -> None:
+    def _place_again(self, placed: Callable[[list[Any]], list[Any]], since_s: float = -math.inf) -> None:
         self.save()
         for kind in (Visit, Mark):
             newest = f"SELECT * FROM {TABLES[kind]} ORDER BY id DESC LIMIT {_MOST_PLACED_LATE}"
-            rows = self._store.database.execute(f"SELECT * FROM ({newest}) WHERE shift = ?", (self.shift.id,))
-            self._store.save(self._on_globe([kind(*row) for row in rows]))  # type: ignore[type-var]
+            own = f"SELECT * FROM ({newest}) WHERE shift = ? AND stamp_s > ?"
+            records = placed([kind(*row) for row in self._store.database.execute(own, (self.shift.id, since_s))])
+            self._store.save(records)
+            if kind is Visit:
+                self._visits |= {visit.id: visit for visit in records if visit.id in self._visits}
+
+
+def _bridged(bridge: Bridge, records: list[Placed]) -> list[Placed]:
+    """Those that it places more surely."""
+    degrees, accuracies_m = bridge.to_globe(np.array([(each.x_m, each.y_m) for each in records]).reshape(-1, 2))
+    return [
+        each._replace(longitude_deg=longitude, latitude_deg=latitude, accuracy_m=accuracy_m)
+        for each, (longitude, latitude), accuracy_m in zip(
+            records, degrees.tolist(), np.hypot(accuracies_m, _CUT_M).round(4).tolist(), strict=True
+        )
+        if accuracy_m < (each.accuracy_m or math.inf)
+    ]
