@@ -42,6 +42,8 @@ class FilmMap:
         self._looks: deque[tuple[Camera, Pose]] = deque(maxlen=_REMEMBERED_LOOKS)
         self.scraps: list[Scrap] = []
         """The places with enough evidence."""
+        self.hints: list[Scrap] = []
+        """The others."""
 
     def update(
         self, boxes: Boxes, camera: Camera, pose: Pose, min_score: float | None = None, trusted: bool = True
@@ -72,6 +74,7 @@ class FilmMap:
             far = set(itertools.compress(self._places, gaps_m > beyond_m))
         released = [scrap for scrap in self.scraps if scrap in far]
         self._places, self.scraps = ([each for each in own if each not in far] for own in (self._places, self.scraps))
+        self.hints = [each for each in self.hints if each not in far]
         return released
 
     def _add_sightings(
@@ -117,4 +120,5 @@ class FilmMap:
         for scrap in self.scraps:
             scrap.id = scrap.id or next(self._ids)
         kept = set(self.scraps)
+        self.hints = [each for each in self._places if each not in kept]
         return [scrap for scrap in before if scrap not in kept]

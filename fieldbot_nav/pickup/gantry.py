@@ -26,13 +26,14 @@ class Gantry:
         self.rear_m, self.front_m = settings.x_m - settings.length_m / 2, settings.x_m + settings.length_m / 2
         self.right_m, self.left_m = settings.y_m - settings.width_m / 2, settings.y_m + settings.width_m / 2
         typical_move_s = float(move_time(np.zeros(1), np.array([settings.width_m / 3]), settings))
+        self.takes_hints = False
         self.service_s = typical_move_s + _SLACK_S + settings.grip_s + settings.cycle_s
         self._delays_s = settings.grip_s + np.arange(0, _HORIZON_S, TICK_S / 2)
         self._aim: Floats = np.zeros(2)
         self._motion: Trajectory | None = None
         """None while the head may be anywhere: at the start, and after a stop."""
 
-    def act(self, pose: Pose, points: Floats, doubt_m: float) -> Action:
+    def act(self, pose: Pose, points: Floats, doubt_m: float, hints: int = 0) -> Action:
         settings, now_s = self._settings, pose.stamp_s
         if self._motion is None:
             self._motion = home(now_s, settings)

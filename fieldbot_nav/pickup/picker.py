@@ -89,7 +89,7 @@ class Picker:
         pose = self._poses.at(now_s)
         commands = []
         if pose:
-            commands = self.planner.update(pose, self.map.scraps, permitted)
+            commands = self.planner.update(pose, self.map.scraps, permitted, self.map.hints)
             self.log.add_pose(pose)
         else:
             self.planner.tool.halt()

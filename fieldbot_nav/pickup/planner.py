@@ -41,8 +41,10 @@ class PickPlanner:
         self.seen_at_m = 0.0
         """Where the cameras see the scraps, ahead of the rear axle."""
 
-    def update(self, pose: Pose, scraps: Sequence[Scrap], permitted: bool) -> list[ToolCommand]:
-        """One tick. `permitted` says whether the gate lets the tool act."""
+    def update(
+        self, pose: Pose, scraps: Sequence[Scrap], permitted: bool, hints: Sequence[Scrap] = ()
+    ) -> list[ToolCommand]:
+        """One tick. `permitted` says whether the gate lets the tool act. No account is kept of `hints`."""
         self._settle_attempts(pose.stamp_s, permitted)
         open_points = [
             (scrap, point)
@@ -50,22 +52,26 @@ class PickPlanner:
             if scrap.failures <= self._settings.retries
             for point in scrap.pick_points(self._settings.strip_m)
         ]
-        points = np.array([point for _, point in open_points]).reshape(-1, 2)
+        hints = [hint for hint in hints if not hint.tried_as_hint] if self.tool.takes_hints else []
+        points = np.array([point for _, point in open_points] + [hint.centre for hint in hints]).reshape(-1, 2)
         local, tool = pose.to_base(points), self.tool
         # From the camera to the tool, odometry counts metres that the machine does not drive.
         local += (self.seen_at_m - np.minimum(local[:, :1], tool.front_m)) * (self.slip.along, -self.slip.aside)
-        points = pose.to_odom(local)
+        points, local = pose.to_odom(local), local[: len(open_points)]
         in_line = (local[:, 1] >= tool.right_m) & (local[:, 1] <= tool.left_m)
         self.speed_limit_m_s = self._speed_limit(local[in_line, 0] - tool.rear_m)
         self._account([scrap for scrap, _ in open_points], local[:, 0] < tool.rear_m, in_line, permitted)
         if not permitted:
             tool.halt()
             return []
-        action = tool.act(pose, points, DRIFT * abs(self.seen_at_m - (tool.rear_m + tool.front_m) / 2))
+        action = tool.act(pose, points, DRIFT * abs(self.seen_at_m - (tool.rear_m + tool.front_m) / 2), len(hints))
         for index in action.passed_over:
             open_points[index][0].hindrance = State.TOOL_BUSY
         targets = []
         for index, stamp_s in action.picks:
+            if index >= len(open_points):
+                hints[index - len(open_points)].tried_as_hint = True
+                continue
             scrap, point = open_points[index]
             scrap.tried.append(point)
             targets.append(PickTarget(stamp_s, *points[index].tolist()))

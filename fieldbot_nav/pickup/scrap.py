@@ -50,6 +50,7 @@ class Scrap:
     """The tool has reported a pick as a success."""
     tried: list[Floats] = field(default_factory=list)
     """Pick points that are being picked, or are done."""
+    tried_as_hint: bool = False
     _size_m: tuple[float, float] | None = None
 
     @property

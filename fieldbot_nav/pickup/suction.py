@@ -3,6 +3,8 @@
 A valve opens by where the scrap is about to be, not by a timetable, so a change of speed needs no new plan.
 """
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from fieldbot_core.pickup_settings import SuctionSettings
@@ -23,40 +25,53 @@ class SuctionBank:
         self.rear_m, self.front_m = settings.x_m - settings.pitch_m / 2, settings.x_m + settings.pitch_m / 2
         self.right_m, self.left_m = settings.y_m - half_width, settings.y_m + half_width
         self.service_s = settings.open_s / settings.max_open
-        self._open_until_s = np.full(settings.nozzles, -np.inf)
+        self._open_until_s, self._spare_until_s = np.full((2, settings.nozzles), -np.inf)
+        """For scraps, and for hints."""
+        self.takes_hints = settings.doubtful
 
-    def act(self, pose: Pose, points: Floats, doubt_m: float) -> Action:
+    def act(self, pose: Pose, points: Floats, doubt_m: float, hints: int = 0) -> Action:
         settings, now_s, action = self._settings, pose.stamp_s, Action()
+        for index, y_m, delay_s in self._due(pose, points):
+            is_open, (nozzle, *beside) = self._open_until_s > now_s, self._nozzles(y_m, doubt_m)
+            if index >= len(points) - hints:
+                self._spare_until_s[[nozzle, *beside]] = now_s + settings.open_s
+            elif is_open[nozzle] or is_open.sum() < settings.max_open:
+                self._open_until_s[nozzle] = now_s + settings.open_s
+                for each in beside:  # Half of the fan stays free for other scraps.
+                    if (self._open_until_s > now_s).sum() < settings.max_open / 2:
+                        self._open_until_s[each] = now_s + settings.open_s
+            else:
+                action.passed_over.append(index)
+                continue
+            action.picks.append((index, now_s + delay_s))
+        is_open = self._open_until_s > now_s
+        spare = np.flatnonzero((self._spare_until_s > now_s) & ~is_open)
+        is_open[spare[: settings.max_open - is_open.sum()]] = True
+        action.commands.append(Valves(now_s, tuple(is_open.tolist())))
+        return action
+
+    def halt(self) -> None:
+        self._open_until_s[:] = self._spare_until_s[:] = -np.inf
+
+    def _due(self, pose: Pose, points: Floats) -> Iterator[tuple[int, float, float]]:
+        """The points whose valve must open now, soonest first: the number of each, and its y and delay at the nozzle."""
+        settings = self._settings
         # Aim to have the scrap under the nozzle half-way through the pulse, and try for as long as it can be caught.
         delays = settings.valve_delay_s + np.linspace(0, settings.open_s / 2 + TICK_S / 2, 12)
         paths = paths_in_base(pose, points, delays)
         gaps = np.abs(paths[..., 0] - settings.x_m)
-        step_m = np.abs(paths[:, 1, 0] - paths[:, 0, 0])
-        moments = gaps.argmin(axis=1)
-        for index in np.argsort(moments, kind="stable").tolist():
-            moment = moments[index]
-            still_nearing = moment == len(delays) - 1 and step_m[index] > 1e-3
-            nozzle = int((paths[index, moment, 1] - self.right_m) // settings.pitch_m)
-            within_m = step_m[index] if still_nearing else max(settings.pitch_m / 3, step_m[index])
-            if gaps[index, moment] > within_m or not 0 <= nozzle < settings.nozzles:
-                continue
-            is_open = self._open_until_s > now_s
-            if is_open[nozzle] or is_open.sum() < settings.max_open:
-                self._open_until_s[nozzle] = now_s + settings.open_s
-                action.picks.append((index, now_s + float(delays[moment])))
-                self._open_neighbours(paths[index, moment, 1], doubt_m, now_s)
-            else:
-                action.passed_over.append(index)
-        action.commands.append(Valves(now_s, tuple((self._open_until_s > now_s).tolist())))
-        return action
+        step_m, moments = np.abs(paths[:, 1, 0] - paths[:, 0, 0]), gaps.argmin(axis=1)
+        still_nearing = (moments == len(delays) - 1) & (step_m > 1e-3)
+        near = np.flatnonzero(gaps.min(axis=1) <= np.maximum(step_m, settings.pitch_m / 3 * ~still_nearing))
+        for index in sorted(near.tolist(), key=moments.__getitem__):
+            if self._nozzle(y_m := float(paths[index, moments[index], 1])) is not None:
+                yield index, y_m, float(delays[moments[index]])
 
-    def _open_neighbours(self, y_m: float, doubt_m: float, now_s: float) -> None:
-        """The scrap may pass under the next nozzle. Half of the fan stays free for other scraps."""
-        settings, doubt_m = self._settings, round(doubt_m, 3)
-        for side_m in (-doubt_m, doubt_m):
-            nozzle = int((y_m + side_m - self.right_m) // settings.pitch_m)
-            if 0 <= nozzle < settings.nozzles and (self._open_until_s > now_s).sum() < settings.max_open / 2:
-                self._open_until_s[nozzle] = now_s + settings.open_s
+    def _nozzles(self, y_m: float, doubt_m: float) -> list[int]:
+        """The one that a scrap should pass under, and then those that it may."""
+        nozzles = (self._nozzle(y_m + side * round(doubt_m, 3)) for side in (0, -1, 1))
+        return [nozzle for nozzle in nozzles if nozzle is not None]
 
-    def halt(self) -> None:
-        self._open_until_s[:] = -np.inf
+    def _nozzle(self, y_m: float) -> int | None:
+        nozzle = int((y_m - self.right_m) // self._settings.pitch_m)
+        return nozzle if 0 <= nozzle < self._settings.nozzles else None

@@ -29,9 +29,11 @@ class Tool(Protocol):
     left_m: float
     service_s: float
     """The time that a scrap takes on average."""
+    takes_hints: bool
+    """Trying for what may not be film costs it no scrap."""
 
-    def act(self, pose: Pose, points: Floats, doubt_m: float) -> Action:
-        """`pose` is the present one; `points` are in `odom`, and may be off by `doubt_m`."""
+    def act(self, pose: Pose, points: Floats, doubt_m: float, hints: int = 0) -> Action:
+        """`pose` is the present one; `points` are in `odom`, and may be off by `doubt_m`. The last are `hints`."""
 
     def halt(self) -> None:
         """The gate has stopped the tool."""

@@ -9,12 +9,13 @@ from hypothesis import strategies as st
 from fieldbot_core.values import PickTarget, Trajectory, Valves
 from fieldbot_core.view import Slip
 from fieldbot_nav.pickup.gantry_motion import move
+from fieldbot_nav.pickup.looks import Look
 from fieldbot_nav.pickup.store import query
 from fieldbot_sim.litter import scatter
 from fieldbot_sim.pick_judge import PickJudge
-from fieldbot_tools.bench.exact_drive import ExactDrive
+from fieldbot_tools.bench.exact_drive import ExactDrive, exact_boxes
 
-from support import QUICK_BRAKES, settings
+from support import DOWN, QUICK_BRAKES, settings
 
 both_tools = pytest.mark.parametrize("tool", ["suction", "gantry"])
 SPARSE = [[3.0, 0.3], [4.5, -0.3], [6.0, 0.05]]
@@ -115,7 +116,7 @@ def test_a_scrap_whose_picture_comes_after_the_tool_has_passed_is_too_late(start
 @both_tools
 @pytest.mark.parametrize("known", [True, False])
 def test_slip_that_the_view_check_has_measured_is_allowed_for(start, tool, known):
-    drive = start([[3.0, 0.3], [4.5, 0.0], [6.0, 0.4]], tool)
+    drive = start([[3.0, 0.3], [4.5, 0.0], [6.0, 0.4]], tool, {"suction.doubtful": False})
     drive.slip = Slip(along=0.04, aside=0.055)
     drive.picker.planner.slip = drive.slip if known else Slip()
     run(drive, 9)
@@ -134,6 +135,44 @@ def test_no_more_valves_open_than_the_fan_allows(start):
     assert max(sum(command.open) for command in commands if isinstance(command, Valves)) == 2
     assert sorted(states(drive)) == ["picked", "picked", "tool_busy", "tool_busy"]
     assert drive.judge.picked.sum() == 2
+
+
+def hint_at(drive, *places):
+    """Boxes that are too weak for the map, where the camera of the standing machine sees them."""
+    drive.step(0)
+    pose = drive.vehicle.pose
+    look = Look(pose.stamp_s, "", exact_boxes(np.array(places), 0.05, DOWN, pose), min_score=1.2)
+    drive.picker.add_look(look, DOWN, pose.stamp_s, trusted=False)
+
+
+@pytest.mark.parametrize(
+    ("tool", "doubtful", "picked"), [("suction", True, True), ("suction", False, False), ("gantry", True, False)]
+)
+def test_spare_valves_open_for_a_weak_box_which_stays_off_the_map(start, tool, doubtful, picked):
+    drive = start(np.empty((0, 2)), tool, {"suction.doubtful": doubtful})
+    hint_at(drive, [0.6, 0.2])
+    judge = PickJudge(np.array([[0.6, 0.2]]), settings({"pickup.tool": tool}))
+    while drive.vehicle.pose.x_m < 2.5:
+        for command in drive.step(2):
+            assert not isinstance(command, PickTarget)
+            judge.command(command, command.stamp_s)
+        judge.step(drive.vehicle.pose)
+    assert (judge.picked.tolist(), states(drive)) == ([picked], [])
+
+
+def test_weak_boxes_take_no_valve_from_a_scrap(start):
+    drive = start([[0.66, -0.36], [0.66, -0.12]], changes={"suction.max_open": 2})
+    hint_at(drive, [0.6, 0.12], [0.6, 0.28], [0.6, 0.44])
+    valves = np.array([command.open for command in run(drive, 3) if isinstance(command, Valves)])
+    assert valves[:, 6:].any()
+    assert valves.sum(axis=1).max() == 2
+    assert drive.judge.picked.all()
+
+
+def test_a_weak_box_under_a_standing_nozzle_gets_one_pulse(start):
+    drive = start(np.empty((0, 2)), changes={"suction.x_m": 0.9})
+    hint_at(drive, [0.9, 0.2])
+    assert sum(any(command.open) for command in run(drive, 1, speed=0)) == 8
 
 
 def test_the_valve_delay_is_allowed_for(start):
