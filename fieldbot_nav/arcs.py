@@ -16,4 +16,4 @@ def seen_after(points: Floats, lengths_m: Floats, turns_rad: Floats) -> Floats:
 
 
 def as_pairs(places: Floats) -> Floats:
-    return np.stack([places.real, places.imag], axis=-1)
+    return np.asarray(places, complex, order="C")[..., None].view(float)

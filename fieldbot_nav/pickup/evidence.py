@@ -26,21 +26,22 @@ class Evidence:
     whole: dict[Viewpoint, float] = field(default_factory=dict)
     cut: dict[Viewpoint, float] = field(default_factory=dict)
     """Boxes at a picture's edge. They count only until a look has had all of the place in view."""
+    is_enough: bool = False
+    is_spent: bool = True
+    """No look's box stands any more."""
 
     def add(self, viewpoint: Viewpoint, found: float, cut: bool = False) -> None:
         looks = self.cut if cut else self.whole
         looks[viewpoint] = (looks.get(viewpoint, found) + found) / 2
+        self._weigh()
 
     def take_over(self, other: "Evidence") -> None:
         for own, others in ((self.whole, other.whole), (self.cut, other.cut)):
             own.update({viewpoint: max(found, own.get(viewpoint, 0)) for viewpoint, found in others.items()})
             others.clear()
+        self._weigh()
+        other._weigh()
 
-    @property
-    def is_enough(self) -> bool:
-        return sum(found - _NEUTRAL for found in (self.whole or self.cut).values()) >= 1 - _NEUTRAL - 1e-9
-
-    @property
-    def is_spent(self) -> bool:
-        """No look's box stands any more."""
-        return max((*self.whole.values(), *self.cut.values()), default=0) < HINT
+    def _weigh(self) -> None:
+        self.is_enough = sum(found - _NEUTRAL for found in (self.whole or self.cut).values()) >= 1 - _NEUTRAL - 1e-9
+        self.is_spent = max((*self.whole.values(), *self.cut.values()), default=0) < HINT

@@ -1,16 +1,21 @@
 """Gives each scrap one identity across looks and cameras. Only those near the machine stay in memory."""
 
+import cmath
 import itertools
+import math
 from collections import deque
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from fieldbot_core.camera import Camera
 from fieldbot_core.poses import Pose
 from fieldbot_core.values import Boxes, Floats
+from fieldbot_nav.arcs import as_pairs
 from fieldbot_nav.pickup.evidence import HINT, MISS, Viewpoint, strength
 from fieldbot_nav.pickup.scrap import Scrap
-from fieldbot_nav.pickup.sightings import Sighting, clear_of_edges, locate
+from fieldbot_nav.pickup.sightings import Sighting, clear_of_edges, locate, may_show
 
 _VIEWPOINT_M = 0.08
 _REMEMBERED_LOOKS = 16
@@ -20,17 +25,35 @@ def _outlines(scraps: list[Scrap]) -> Floats:
     return np.array([scrap.outline for scrap in scraps]).reshape(-1, 4, 2)
 
 
-def _viewpoint(camera: Camera, pose: Pose) -> Viewpoint:
-    x, y = np.round(pose.to_odom(camera.position[:2]) / _VIEWPOINT_M).tolist()
-    return int(x), int(y)
+def _bounds(outlines: Floats) -> Floats:
+    """By outline, in columns: its largest x, y, -y and -x."""
+    x, y = outlines.T.copy()
+    return np.asarray(np.array([x, y, -y, -x]).max(axis=1))
 
 
-def _count_misses(scraps: list[Scrap], camera: Camera, pose: Pose) -> None:
-    """For those that this look had in full view."""
-    if scraps:
-        viewpoint, in_view = _viewpoint(camera, pose), camera.to_pixels(pose.to_base(_outlines(scraps)))
-        for scrap in itertools.compress(scraps, clear_of_edges(in_view, camera)):
-            scrap.evidence.add(viewpoint, MISS)
+class _Look(NamedTuple):
+    camera: Camera
+    place: complex
+    back: complex
+    """Turns a direction from `odom` to the machine's frame."""
+    viewpoint: Viewpoint
+
+    @classmethod
+    def of(cls, camera: Camera, pose: Pose) -> "_Look":
+        x, y = (pose.to_odom(camera.position[:2]) / _VIEWPOINT_M).tolist()
+        return cls(camera, complex(pose.x_m, pose.y_m), cmath.rect(1, -pose.yaw_rad), (round(x), round(y)))
+
+
+def _count_misses(scraps: list[Scrap], outlines: Floats, looks: Sequence[_Look]) -> None:
+    """For each of them in each look that had it in full view."""
+    corners = outlines[..., 0] + 1j * outlines[..., 1]
+    for camera in dict.fromkeys(look.camera for look in looks) if scraps else ():
+        own = [look for look in looks if look.camera is camera]
+        places, backs = np.array([(look.place, look.back) for look in own]).T[..., None, None]
+        in_base = as_pairs((corners - places) * backs).reshape(-1, 4, 2)
+        near = np.flatnonzero(may_show(camera, in_base))
+        for index in near[clear_of_edges(camera.to_pixels(in_base[near]), camera)].tolist() if len(near) else ():
+            scraps[index % len(scraps)].evidence.add(own[index // len(scraps)].viewpoint, MISS)
 
 
 class FilmMap:
@@ -39,7 +62,7 @@ class FilmMap:
         self._ids = itertools.count(first_id)
         self._places: list[Scrap] = []
         """Wherever a box has been drawn."""
-        self._looks: deque[tuple[Camera, Pose]] = deque(maxlen=_REMEMBERED_LOOKS)
+        self._looks: deque[_Look] = deque(maxlen=_REMEMBERED_LOOKS)
         self.scraps: list[Scrap] = []
         """The places with enough evidence."""
         self.hints: list[Scrap] = []
@@ -49,17 +72,17 @@ class FilmMap:
         self, boxes: Boxes, camera: Camera, pose: Pose, min_score: float | None = None, trusted: bool = True
     ) -> list[Scrap]:
         """Returns the scraps that turned out false or double. Only a `trusted` look counts against a place."""
-        known = len(self._places)
-        seen, twins = self._add_sightings(locate(boxes, camera, pose), min_score)
-        viewpoint = _viewpoint(camera, pose)
-        for earlier in self._looks:
-            _count_misses(self._places[known:], *earlier)
+        known, outlines, look = self._places.copy(), _outlines(self._places), _Look.of(camera, pose)
+        seen, twins = self._add_sightings(locate(boxes, camera, pose), outlines, min_score)
+        if new := self._places[len(known) :]:
+            _count_misses(new, _outlines(new), self._looks)
         for scrap, (found, cut) in seen.items():
             scrap.sightings += 1
-            scrap.evidence.add(viewpoint, found, cut)
+            scrap.evidence.add(look.viewpoint, found, cut)
         if trusted:
-            _count_misses([each for each in self._places if each not in seen and not each.tried], camera, pose)
-            self._looks.append((camera, pose))
+            missed = [each not in seen and not each.tried for each in known]
+            _count_misses(list(itertools.compress(known, missed)), outlines[np.array(missed, bool)], [look])
+            self._looks.append(look)
         for scrap, twin in twins:
             self._absorb(scrap, twin)
         return self._weigh()
@@ -78,19 +101,19 @@ class FilmMap:
         return released
 
     def _add_sightings(
-        self, sightings: list[Sighting], min_score: float | None
+        self, sightings: list[Sighting], outlines: Floats, min_score: float | None
     ) -> tuple[dict[Scrap, tuple[float, bool]], list[tuple[Scrap, Scrap]]]:
         """Returns each place's strongest box and whether it was cut, and the pairs of places that one box joins."""
         seen: dict[Scrap, tuple[float, bool]] = {}
         twins = []
-        outlines = _outlines(self._places)
+        bounds = _bounds(outlines)
         for sighting in sorted(sightings, key=lambda sighting: -sighting.score):
             if (found := strength(sighting.score, min_score, sighting.length_m)) < HINT:
                 continue
-            if not (matches := self._matching(sighting, outlines)):
+            if not (matches := self._matching(sighting, own := _bounds(sighting.footprint[None]), bounds)):
                 matches = [Scrap(0, sighting.stamp_s, sighting.centre, sighting.footprint)]
                 self._places += matches
-                outlines = np.concatenate([outlines, sighting.footprint[None]])
+                bounds = np.hstack([bounds, own])
             scrap, *others = matches
             if scrap not in seen or (sighting.cut and seen[scrap][1]):  # Else a weaker box adds nothing.
                 scrap.add(sighting)
@@ -98,12 +121,11 @@ class FilmMap:
             twins += [(scrap, other) for other in others]
         return seen, twins
 
-    def _matching(self, sighting: Sighting, outlines: Floats) -> list[Scrap]:
+    def _matching(self, sighting: Sighting, own: Floats, bounds: Floats) -> list[Scrap]:
         """Nearest first."""
-        low, high = sighting.footprint.min(axis=0) - self._merge_m, sighting.footprint.max(axis=0) + self._merge_m
-        close = ((outlines.max(axis=1) > low) & (outlines.min(axis=1) < high)).all(axis=1)
+        close = np.asarray((bounds > -own[::-1] - self._merge_m).all(axis=0)).tolist()
         matches = [scrap for scrap in itertools.compress(self._places, close) if scrap.matches(sighting, self._merge_m)]
-        return sorted(matches, key=lambda scrap: float(np.linalg.norm(scrap.centre - sighting.centre)))
+        return sorted(matches, key=lambda scrap: math.dist(scrap.centre, sighting.centre))
 
     def _absorb(self, scrap: Scrap, twin: Scrap) -> None:
         """Joins two entries that lie on each other, unless the tool has already gone for the second."""

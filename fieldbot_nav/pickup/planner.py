@@ -60,7 +60,9 @@ class PickPlanner:
         points, local = pose.to_odom(local), local[: len(open_points)]
         in_line = (local[:, 1] >= tool.right_m) & (local[:, 1] <= tool.left_m)
         self.speed_limit_m_s = self._speed_limit(local[in_line, 0] - tool.rear_m)
-        self._account([scrap for scrap, _ in open_points], local[:, 0] < tool.rear_m, in_line, permitted)
+        self._account(
+            [scrap for scrap, _ in open_points], (local[:, 0] < tool.rear_m).tolist(), in_line.tolist(), permitted
+        )
         if not permitted:
             tool.halt()
             return []
@@ -115,7 +117,7 @@ class PickPlanner:
         if scrap.failures > self._settings.retries and scrap.state is not State.PICKED:
             scrap.state = State.FAILED
 
-    def _account(self, owners: list[Scrap], behind: Floats, in_line: Floats, permitted: bool) -> None:
+    def _account(self, owners: list[Scrap], behind: list[bool], in_line: list[bool], permitted: bool) -> None:
         """A scrap that the tool has passed gets its reason. It waits again if the machine backs up."""
         coming = {scrap for scrap, is_behind in zip(owners, behind, strict=True) if not is_behind}
         reachable = {scrap for scrap, is_in_line in zip(owners, in_line, strict=True) if is_in_line}
@@ -136,8 +138,7 @@ class PickPlanner:
 
     def _speed_limit(self, distances_m: Floats) -> float:
         """The speed at which the tool can serve each coming scrap before it leaves."""
-        coming = np.sort(distances_m[distances_m > 0])
-        if self._settings.min_speed_m_s is None or len(coming) < 2:
+        if self._settings.min_speed_m_s is None or len(coming := np.sort(distances_m[distances_m > 0])) < 2:
             return math.inf
         limits = coming[1:] / (self.tool.service_s * np.arange(1.5, len(coming)))
         return max(self._settings.min_speed_m_s, float(limits.min()))

@@ -52,6 +52,7 @@ class Scrap:
     """Pick points that are being picked, or are done."""
     tried_as_hint: bool = False
     _size_m: tuple[float, float] | None = None
+    _strip: list[Floats] | None = None
 
     @property
     def size_m(self) -> tuple[float, float]:
@@ -70,7 +71,7 @@ class Scrap:
         )
 
     def add(self, sighting: Sighting) -> None:
-        self.score, self._size_m = max(self.score, sighting.score), None
+        self.score, self._size_m, self._strip = max(self.score, sighting.score), None, None
         if not sighting.cut:
             weight = sighting.score**3 + 1e-9  # A weak box often holds only a part of its scrap.
             self.whole_weight += weight
@@ -86,14 +87,20 @@ class Scrap:
 
     def pick_points(self, strip_m: float) -> list[Floats]:
         """Those still to do: the centre, or points along a strip."""
+        if self._strip is None:
+            self._strip = self._along_strip(strip_m)
+        if not self._strip:
+            return [] if self.tried else [self.centre]
+        return [point for point in self._strip if all(math.dist(point, done) > 0.45 * strip_m for done in self.tried)]
+
+    def _along_strip(self, strip_m: float) -> list[Floats]:
         first, second = self.outline[1] - self.outline[0], self.outline[2] - self.outline[1]
         short, long = sorted((first, second), key=lambda side: math.hypot(*side))
         length_m = math.hypot(*long)
         if length_m <= strip_m or length_m < _STRIP_ASPECT * math.hypot(*short):
-            return [] if self.tried else [self.centre]
+            return []
         count = math.ceil(length_m / strip_m)
-        points = [self.centre + long * ((index + 0.5) / count - 0.5) for index in range(count)]
-        return [point for point in points if all(math.dist(point, done) > 0.45 * strip_m for done in self.tried)]
+        return [self.centre + long * ((index + 0.5) / count - 0.5) for index in range(count)]
 
     def _local(self, points: Floats) -> Floats:
         """Millimetres from the centre: OpenCV's single precision is too coarse for `odom` itself."""

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -46,3 +47,18 @@ def clear_of_edges(outlines: Floats, camera: Camera) -> Flags:
     """For outlines (N, points, 2) in pixels."""
     margin = EDGE * max(camera.lens.size)
     return np.asarray(((outlines > margin) & (outlines < np.subtract(camera.lens.size, margin))).all(axis=(1, 2)))
+
+
+def may_show(camera: Camera, outlines: Floats) -> Flags:
+    """A quick test of outlines (N, points, 2) in `base_link`. Those that fail it are surely not in full view."""
+    middle, reach = _ground_in_view(camera)
+    beyond = np.abs(outlines[:, 0] - middle) > reach
+    return np.asarray(~(beyond[:, 0] | beyond[:, 1]))
+
+
+@lru_cache(maxsize=32)
+def _ground_in_view(camera: Camera) -> tuple[Floats, Floats]:
+    """The middle and the half sides of a rectangle around it. They are NaN, which excludes nothing, under a horizon."""
+    shares = np.stack(np.meshgrid(*[np.linspace(0, 1, 17)] * 2), axis=-1).reshape(-1, 2)
+    ground = camera.to_ground(shares * camera.lens.size)
+    return (ground.max(axis=0) + ground.min(axis=0)) / 2, np.ptp(ground, axis=0) / 2

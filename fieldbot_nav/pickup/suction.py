@@ -3,8 +3,6 @@
 A valve opens by where the scrap is about to be, not by a timetable, so a change of speed needs no new plan.
 """
 
-from collections.abc import Iterator
-
 import numpy as np
 
 from fieldbot_core.pickup_settings import SuctionSettings
@@ -28,10 +26,12 @@ class SuctionBank:
         self._open_until_s, self._spare_until_s = np.full((2, settings.nozzles), -np.inf)
         """For scraps, and for hints."""
         self.takes_hints = settings.doubtful
+        # Aim to have the scrap under the nozzle half-way through the pulse, and try for as long as it can be caught.
+        self._delays_s = settings.valve_delay_s + np.linspace(0, settings.open_s / 2 + TICK_S / 2, 12)
 
     def act(self, pose: Pose, points: Floats, doubt_m: float, hints: int = 0) -> Action:
         settings, now_s, action = self._settings, pose.stamp_s, Action()
-        for index, y_m, delay_s in self._due(pose, points):
+        for delay_s, index, y_m in self._due(pose, points):
             is_open, (nozzle, *beside) = self._open_until_s > now_s, self._nozzles(y_m, doubt_m)
             if index >= len(points) - hints:
                 self._spare_until_s[[nozzle, *beside]] = now_s + settings.open_s
@@ -53,19 +53,23 @@ class SuctionBank:
     def halt(self) -> None:
         self._open_until_s[:] = self._spare_until_s[:] = -np.inf
 
-    def _due(self, pose: Pose, points: Floats) -> Iterator[tuple[int, float, float]]:
-        """The points whose valve must open now, soonest first: the number of each, and its y and delay at the nozzle."""
-        settings = self._settings
-        # Aim to have the scrap under the nozzle half-way through the pulse, and try for as long as it can be caught.
-        delays = settings.valve_delay_s + np.linspace(0, settings.open_s / 2 + TICK_S / 2, 12)
-        paths = paths_in_base(pose, points, delays)
-        gaps = np.abs(paths[..., 0] - settings.x_m)
-        step_m, moments = np.abs(paths[:, 1, 0] - paths[:, 0, 0]), gaps.argmin(axis=1)
-        still_nearing = (moments == len(delays) - 1) & (step_m > 1e-3)
-        near = np.flatnonzero(gaps.min(axis=1) <= np.maximum(step_m, settings.pitch_m / 3 * ~still_nearing))
-        for index in sorted(near.tolist(), key=moments.__getitem__):
-            if self._nozzle(y_m := float(paths[index, moments[index], 1])) is not None:
-                yield index, y_m, float(delays[moments[index]])
+    def _due(self, pose: Pose, points: Floats) -> list[tuple[float, int, float]]:
+        """The points whose valve must open now, soonest first: the delay, number and y of each at its nozzle."""
+        settings, delays = self._settings, self._delays_s
+        x_m, y_m = pose.to_base(points).T
+        fastest_m_s = abs(pose.speed_m_s) + abs(pose.yaw_rate_rad_s) * np.hypot(x_m, y_m)
+        near = np.flatnonzero(np.abs(x_m - settings.x_m) < 1.1 * delays[-1] * fastest_m_s + settings.pitch_m / 2)
+        if not len(near):
+            return []
+        due = []
+        for index, path in zip(near.tolist(), paths_in_base(pose, points[near], delays).tolist(), strict=True):
+            gaps = [abs(ahead_m - settings.x_m) for ahead_m, _ in path]
+            moment, step_m = gaps.index(min(gaps)), abs(path[1][0] - path[0][0])
+            still_nearing = moment == len(delays) - 1 and step_m > 1e-3
+            within_m = step_m if still_nearing else max(settings.pitch_m / 3, step_m)
+            if gaps[moment] <= within_m and self._nozzle(path[moment][1]) is not None:
+                due.append((float(delays[moment]), index, path[moment][1]))
+        return sorted(due)
 
     def _nozzles(self, y_m: float, doubt_m: float) -> list[int]:
         """The one that a scrap should pass under, and then those that it may."""
