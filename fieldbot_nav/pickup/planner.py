@@ -41,8 +41,10 @@ class PickPlanner:
         self.seen_at_m = 0.0
         """Where the cameras see the scraps, ahead of the rear axle."""
 
-    def update(self, pose: Pose, scraps: Sequence[Scrap], permitted: bool) -> list[ToolCommand]:
-        """One tick. `permitted` says whether the gate lets the tool act."""
+    def update(
+        self, pose: Pose, scraps: Sequence[Scrap], permitted: bool, hints: Sequence[Scrap] = ()
+    ) -> list[ToolCommand]:
+        """One tick. `permitted` says whether the gate lets the tool act. No account is kept of `hints`."""
         self._settle_attempts(pose.stamp_s, permitted)
         open_points = [
             (scrap, point)
@@ -50,22 +52,28 @@ class PickPlanner:
             if scrap.failures <= self._settings.retries
             for point in scrap.pick_points(self._settings.strip_m)
         ]
-        points = np.array([point for _, point in open_points]).reshape(-1, 2)
+        hints = [hint for hint in hints if not hint.tried_as_hint] if self.tool.takes_hints else []
+        points = np.array([point for _, point in open_points] + [hint.centre for hint in hints]).reshape(-1, 2)
         local, tool = pose.to_base(points), self.tool
         # From the camera to the tool, odometry counts metres that the machine does not drive.
         local += (self.seen_at_m - np.minimum(local[:, :1], tool.front_m)) * (self.slip.along, -self.slip.aside)
-        points = pose.to_odom(local)
+        points, local = pose.to_odom(local), local[: len(open_points)]
         in_line = (local[:, 1] >= tool.right_m) & (local[:, 1] <= tool.left_m)
         self.speed_limit_m_s = self._speed_limit(local[in_line, 0] - tool.rear_m)
-        self._account([scrap for scrap, _ in open_points], local[:, 0] < tool.rear_m, in_line, permitted)
+        self._account(
+            [scrap for scrap, _ in open_points], (local[:, 0] < tool.rear_m).tolist(), in_line.tolist(), permitted
+        )
         if not permitted:
             tool.halt()
             return []
-        action = tool.act(pose, points, DRIFT * abs(self.seen_at_m - (tool.rear_m + tool.front_m) / 2))
+        action = tool.act(pose, points, DRIFT * abs(self.seen_at_m - (tool.rear_m + tool.front_m) / 2), len(hints))
         for index in action.passed_over:
             open_points[index][0].hindrance = State.TOOL_BUSY
         targets = []
         for index, stamp_s in action.picks:
+            if index >= len(open_points):
+                hints[index - len(open_points)].tried_as_hint = True
+                continue
             scrap, point = open_points[index]
             scrap.tried.append(point)
             targets.append(PickTarget(stamp_s, *points[index].tolist()))
@@ -109,7 +117,7 @@ class PickPlanner:
         if scrap.failures > self._settings.retries and scrap.state is not State.PICKED:
             scrap.state = State.FAILED
 
-    def _account(self, owners: list[Scrap], behind: Floats, in_line: Floats, permitted: bool) -> None:
+    def _account(self, owners: list[Scrap], behind: list[bool], in_line: list[bool], permitted: bool) -> None:
         """A scrap that the tool has passed gets its reason. It waits again if the machine backs up."""
         coming = {scrap for scrap, is_behind in zip(owners, behind, strict=True) if not is_behind}
         reachable = {scrap for scrap, is_in_line in zip(owners, in_line, strict=True) if is_in_line}
@@ -130,8 +138,7 @@ class PickPlanner:
 
     def _speed_limit(self, distances_m: Floats) -> float:
         """The speed at which the tool can serve each coming scrap before it leaves."""
-        coming = np.sort(distances_m[distances_m > 0])
-        if self._settings.min_speed_m_s is None or len(coming) < 2:
+        if self._settings.min_speed_m_s is None or len(coming := np.sort(distances_m[distances_m > 0])) < 2:
             return math.inf
         limits = coming[1:] / (self.tool.service_s * np.arange(1.5, len(coming)))
         return max(self._settings.min_speed_m_s, float(limits.min()))

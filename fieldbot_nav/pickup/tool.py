@@ -3,10 +3,9 @@
 from dataclasses import dataclass, field
 from typing import Protocol
 
-import numpy as np
-
 from fieldbot_core.poses import Pose
 from fieldbot_core.values import Floats, ToolCommand
+from fieldbot_nav.arcs import seen_after
 
 TICK_S = 0.02
 """The planner runs about this often."""
@@ -30,9 +29,11 @@ class Tool(Protocol):
     left_m: float
     service_s: float
     """The time that a scrap takes on average."""
+    takes_hints: bool
+    """Trying for what may not be film costs it no scrap."""
 
-    def act(self, pose: Pose, points: Floats, doubt_m: float) -> Action:
-        """`pose` is the present one; `points` are in `odom`, and may be off by `doubt_m`."""
+    def act(self, pose: Pose, points: Floats, doubt_m: float, hints: int = 0) -> Action:
+        """`pose` is the present one; `points` are in `odom`, and may be off by `doubt_m`. The last are `hints`."""
 
     def halt(self) -> None:
         """The gate has stopped the tool."""
@@ -40,8 +41,4 @@ class Tool(Protocol):
 
 def paths_in_base(pose: Pose, points: Floats, delays_s: Floats) -> Floats:
     """Where the points will be in `base_link` if the machine goes on as it does: (points, delays, 2)."""
-    turn = pose.yaw_rate_rad_s * delays_s
-    chord = pose.speed_m_s * delays_s * np.sinc(turn / (2 * np.pi))
-    local = pose.to_base(points)
-    path = ((local[:, 0] + 1j * local[:, 1])[:, None] - chord * np.exp(0.5j * turn)) * np.exp(-1j * turn)
-    return np.stack([path.real, path.imag], axis=-1)
+    return seen_after(pose.to_base(points)[:, None], pose.speed_m_s * delays_s, pose.yaw_rate_rad_s * delays_s)
