@@ -35,6 +35,7 @@ class SuctionSettings(Section):
     valve_delay_s: float = Field(default=0.05, ge=0, le=2, description="From the command until the air flows.")
     open_s: float = Field(default=0.15, ge=0.04, description="How long a valve stays open for a scrap.")
     max_open: int = Field(default=4, ge=1, description="The most valves that the fan can serve at once.")
+    doubtful: bool = Field(default=True, description="Open spare valves also for boxes that are too weak for the map.")
 
 
 class GantrySettings(Section):

@@ -44,6 +44,7 @@ from fieldbot_machine.stages.position import PositionStage, position_wiring
 from fieldbot_machine.stages.view import ViewStage
 from fieldbot_machine.values import Capture
 from fieldbot_nav.lanes.navigator import Navigator
+from fieldbot_nav.pickup.looks import Look
 from fieldbot_nav.pickup.picker import Picker
 from fieldbot_nav.safety.gate import NAVIGATION, SafetyGate
 from fieldbot_nav.safety.inputs import Source
@@ -165,6 +166,8 @@ def mapping(chosen):
     poses, results = PoseHistory(), []
     picker = Picker(chosen, poses, folder() / "map")
     picker.add_boxes(exact_boxes(np.array([[0.9, 0]]), np.array([0.05, 0.8]), DOWN, Pose(0.05)), DOWN, 0)
+    weak = Look(0.05, "", exact_boxes(np.array([[0.9, 0.45]]), 0.04, DOWN, Pose(0.05)), min_score=1.2)
+    picker.add_look(weak, DOWN, 0, trusted=False)
     for step in range(150):
         if step > 10:
             for stamp_s in (0, 0.1) if step == 11 else (step / 50,):
@@ -384,7 +387,7 @@ CASES = [
     (
         mapping,
         {"suction.x_m": 0.9, "pickup.feedback_s": 0.3, "pickup.retries": 5},
-        "pickup.strip pickup.odom pickup.feedback pickup.retries",
+        "pickup.strip pickup.odom pickup.feedback pickup.retries suction.doubtful",
     ),
     (cameras, FRONT_MOUNT | DOWN_MOUNT | {"front.hfov_deg": 60, "down.hfov_deg": 60}, "front. down."),
     (picking, {"pickup.tool": "gantry", "gantry.x_m": -0.3}, "gantry. pickup.min_speed pickup.tool"),
