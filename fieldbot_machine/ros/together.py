@@ -1,7 +1,6 @@
 """Runs several nodes in one process, each in a thread. They share libraries, models and decoded pictures."""
 
 import gc
-import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -12,13 +11,9 @@ from fieldbot_machine.ros.executor import executor_for
 from fieldbot_machine.ros.host import OVERLAY_SEGMENT_MIB, Shared, StageNode, spin, yield_to_steering
 from fieldbot_machine.ros.node import ros_process
 
-_TURN_S = 0.001
-"""The longest that one thread keeps Python to itself while another waits."""
-
 
 def main(name: str) -> None:
     """The node `name` receives the pictures. When one node ends, all do."""
-    sys.setswitchinterval(_TURN_S)
     with ros_process(OVERLAY_SEGMENT_MIB) as signals:
         receiver = Node(name, start_parameter_services=False, enable_rosout=False)
         stages = receiver.declare_parameter("stages", [""]).value

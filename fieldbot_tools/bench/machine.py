@@ -1,5 +1,6 @@
 """All nodes of `film_recovery` on 1280×720 cameras: rates, latency and memory, and whether they stay flat."""
 
+import bisect
 import json
 import tempfile
 import time
@@ -10,6 +11,8 @@ from typing import Any
 
 import numpy as np
 import psutil
+import rclpy
+from geometry_msgs.msg import TwistStamped
 
 from fieldbot_core.causes import Cause
 from fieldbot_core.config import as_parameters, changed, load_settings
@@ -105,30 +108,34 @@ class _Meter:
         self.first_move_s: float | None = None
         self._stops: Counter[str] = Counter()
         self._stamps_s: dict[Job, list[float]] = defaultdict(list)
-        self._latencies_s: list[float] = []
-        self._waiting_s: list[float] = []
-        """The capture times of steering requests that no command has followed yet."""
+        self._requests_s: list[tuple[float, float]] = []
+        """When each steering request's picture was taken, and when the request was sent."""
+        self._commands_s: list[float] = []
         for job in jobs:
             topic = topics.OFFSET if job.kind == "road" else topics.boxes(job)
             bed.listen(topic.name, callback=partial(self._on_result, job))
-        bed.listen("navigation/drive", callback=lambda message: self._waiting_s.append(seconds(message.header.stamp)))
+        # The events executor cannot tell when a message was sent, so this node has none.
+        self._aside = rclpy.create_node("stopwatch", namespace=bed.node.get_namespace())
+        self._requests = self._aside.create_subscription(TwistStamped, "navigation/drive", lambda _: None, 100)
         bed.listen("cmd_vel", callback=self._on_command)
         bed.listen("gate/status", callback=self._on_status)
         self._state = bed.status.state
 
     def measure(self, duration_s: float) -> dict[str, Any]:
         """Rates are the slowest camera's. Memory counts pages that the processes share only once."""
-        for counted in (self._stops, self._stamps_s, self._latencies_s):
+        self._take_requests()
+        for counted in (self._stops, self._stamps_s, self._requests_s, self._commands_s):
             counted.clear()
         nodes = [psutil.Process(process.pid) for process in self._bed.processes.values()]
         start_s, used_s, busy = time.monotonic(), _cpu_s(nodes), []
         while time.monotonic() - start_s < duration_s:
             self._bed.wait(0.25)
+            self._take_requests()
             busy.append((reason := self._bed.status.reason) is not None and reason.cause is Cause.BUSY)
             if self._bed.status.state is State.STOPPED:
                 self._bed.set_off()
         elapsed_s = time.monotonic() - start_s
-        median, high = np.percentile(self._latencies_s or [np.nan], (50, 95)) * 1000
+        median, high = np.percentile(self._latencies_s() or [np.nan], (50, 95)) * 1000
         counts = {
             kind: min((len(self._stamps_s[job]) for job in of_kind(self._jobs, kind)), default=0)
             for kind in ("road", "film", "people")
@@ -151,6 +158,16 @@ class _Meter:
         ground_m = np.arange(looks_m[0] + length_m, looks_m[-1], 0.01)
         return float(np.mean(looks_m.searchsorted(ground_m) - looks_m.searchsorted(ground_m - length_m) >= 2))
 
+    def _latencies_s(self) -> list[float]:
+        """Until the first command after each request, by the senders' clocks: this process is busy being cameras."""
+        commands_s = self._commands_s
+        pairs = ((taken_s, bisect.bisect(commands_s, sent_s)) for taken_s, sent_s in self._requests_s)
+        return [commands_s[index] - taken_s for taken_s, index in pairs if index < len(commands_s)]
+
+    def _take_requests(self) -> None:
+        while taken := self._requests.handle.take_message(TwistStamped, False):
+            self._requests_s.append((seconds(taken[0].header.stamp), taken[1]["source_timestamp"] * 1e-9))
+
     def _on_result(self, job: Job, message: Any) -> None:
         self._stamps_s[job].append(seconds(message.header.stamp))
 
@@ -163,8 +180,7 @@ class _Meter:
     def _on_command(self, message: Any) -> None:
         if self.first_move_s is None and message.twist.linear.x:
             self.first_move_s = time.monotonic()
-        self._latencies_s += [time.time() - captured_s for captured_s in self._waiting_s]
-        self._waiting_s.clear()
+        self._commands_s.append(seconds(message.header.stamp))
 
 
 def _cpu_s(processes: list[psutil.Process]) -> float:
