@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from fieldbot_core.causes import Reason
+from fieldbot_core.causes import Cause, Reason
 from fieldbot_core.errors import InputError
 from fieldbot_core.explanations import explain
 from fieldbot_core.field_settings import TOP_SPEED_M_S
@@ -82,6 +82,11 @@ class ViewStage(Stage):
 
     def _take(self, name: str, capture: Capture) -> Outputs:
         if is_straggler(capture.stamp_s, self._stamps_s.get(name)):
+            return
+        if (
+            not capture.stamp_s and name in self._stamps_s
+        ):  # The gate would take the request's stamp for another clock's.
+            yield Reason(Cause.STAMPS_ZERO, f"the {name} camera")
             return
         self._stamps_s[name] = capture.stamp_s
         captured_s = capture.stamp_s - self._settings.camera(name).delay_s

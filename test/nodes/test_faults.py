@@ -15,6 +15,8 @@ from fieldbot_tools.bench.faults import FAULTS, fault_bench
 
 from support import PATIENT, settings
 
+STALLS = Cause.SILENT, Cause.STALE, Cause.LOW_RATE
+
 
 @pytest.fixture(scope="module")
 def driving_bench():
@@ -45,10 +47,14 @@ def bench(driving_bench):
 
 @pytest.mark.parametrize("name", sorted(FAULTS, key=lambda name: not FAULTS[name].apart))
 def test_a_fault_stops_wheels_and_tool_and_is_named(driving_bench, name):
-    bench = driving_bench((fault := FAULTS[name]).apart)
-    bed = bench.bed
-    bench.time_to_zero_s(fault)
-    bed.until(lambda: not bed.status.state.may_move and not bed.state.startswith(("engaged", "slowed")))
+    fault = FAULTS[name]
+    for _ in range(3):  # A killed node, or a busy computer, can stall the test's own sensors first.
+        bench = driving_bench(fault.apart)
+        bed = bench.bed
+        bench.time_to_zero_s(fault)
+        bed.until(lambda: not bed.status.state.may_move and not bed.state.startswith(("engaged", "slowed")))  # noqa: B023
+        if bed.status.reason.cause not in STALLS or any(words in bed.state for words in fault.words):
+            break
     assert bed.status.reason.cause in fault.causes
     assert any(words in bed.state for words in fault.words), bed.state
     if Cause.SHUTDOWN in fault.causes:

@@ -220,3 +220,12 @@ def test_a_camera_that_is_upside_down_stays_refused_at_a_standstill():
         picture = partial(Picture, pose.stamp_s, cv2.flip(pictures[min(step, 30)], -1))
         *_, request = None, *stage.add_picture("down", Capture(pose.stamp_s, "", picture), 0)
     assert request.cause is Cause.GROUND_MOTION
+
+
+def test_stamps_that_fall_to_zero_are_named_as_that():
+    camera, pictures = drawn("down", "seedlings")
+    stage = ViewStage([JOBS["down"]], Surroundings(SAMPLE))
+    stage.add_lens("down", camera.lens, 0)
+    for stamp_s in (10, 0):
+        outputs = list(stage.add_picture("down", Capture(stamp_s, "", partial(Picture, stamp_s, pictures[0])), 10))
+    assert outputs == [Reason(Cause.STAMPS_ZERO, "the down camera")]
