@@ -108,7 +108,7 @@ class Bundle:
     manifest: Manifest
     model: bytes
     int8: bytes | None = None
-    """An eight-bit copy, which the CPU backends run in place of the model."""
+    """An eight-bit copy, which a CPU backend may run in place of the model."""
 
 
 def shipped_names() -> list[str]:

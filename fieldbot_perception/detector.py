@@ -27,12 +27,17 @@ def fitted_size(size: Size, limit: Size) -> Size:
 
 
 def network_input(picture: Picture, limit: Size, keeps_aspect: bool, normalisation: Normalisation) -> Floats:
-    return normalisation.apply(resize(picture.pixels, fitted_size(picture.size, limit) if keeps_aspect else limit))
+    size, pixels = fitted_size(picture.size, limit) if keeps_aspect else limit, picture.pixels
+    if all(side % 2 == 0 and 2 * wanted <= side < 4 * wanted for side, wanted in zip(picture.size, size, strict=True)):
+        pixels = cv2.resize(pixels, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)  # As smooth, in half the time.
+    return normalisation.apply(resize(pixels, size))
 
 
 def best_candidates(corners: Floats, scores: Floats, planes: Floats, picture: Picture, min_score: float = 0) -> Boxes:
     """From a network's corners (K, 4) and scores (K, classes) for `planes`, the best boxes in the picture's pixels."""
-    rows, class_ids = np.nonzero(scores >= min_score)
+    rows, class_ids = np.divmod(np.flatnonzero(scores >= min_score), scores.shape[1])
+    if not len(rows):
+        return Boxes(picture.stamp_s, np.empty((0, 4)), np.empty(0, scores.dtype), class_ids)
     best = np.argsort(-scores[rows, class_ids], kind="stable")[:MAX_CANDIDATES]
     rows, class_ids = rows[best], class_ids[best]
     corners = np.clip(corners[rows] / (planes.shape[:0:-1] * 2), 0, 1) * (picture.size * 2)
@@ -60,6 +65,8 @@ class Detector:
         if not np.isfinite(scores).all():
             raise InputError(f"the {self.manifest.network} model gives scores that are not numbers")
         boxes = best_candidates(corners, scores, planes, shown, min_score)
+        if shown is picture:
+            return boxes
         boxes = replace(boxes, corners=np.minimum(boxes.corners, picture.size * 2))
         return boxes.where(areas(boxes.corners) > 0)
 

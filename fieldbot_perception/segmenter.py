@@ -19,7 +19,7 @@ class Segmenter:
     def segment(self, picture: Picture) -> Mask:
         """The mask covers the whole picture at the model's resolution."""
         (probability,) = self.backend(self.input_for(picture))
-        return Mask(picture.stamp_s, np.round(probability[0] * 255).astype(np.uint8))
+        return Mask(picture.stamp_s, cv2.convertScaleAbs(probability[0], alpha=255))
 
     def input_for(self, picture: Picture) -> Floats:
         return self.manifest.normalisation.apply(resize(picture.pixels, self.manifest.input_size))

@@ -9,13 +9,17 @@ MAX_CANDIDATES, MAX_BOXES = 1000, 100
 
 
 def areas(corners: Floats) -> Floats:
-    return np.asarray(np.prod(np.maximum(corners[..., 2:] - corners[..., :2], 0), axis=-1))
+    return _areas(corners[..., :2], corners[..., 2:])
+
+
+def _areas(low: Floats, high: Floats) -> Floats:
+    sides = np.maximum(high - low, 0)
+    return np.asarray(sides[..., 0] * sides[..., 1])
 
 
 def intersections(first: Floats, second: Floats) -> Floats:
     """The shared area of every pair: (len(first), len(second))."""
-    low, high = np.maximum(first[:, None, :2], second[:, :2]), np.minimum(first[:, None, 2:], second[:, 2:])
-    return areas(np.concatenate([low, high], axis=-1))
+    return _areas(np.maximum(first[:, None, :2], second[:, :2]), np.minimum(first[:, None, 2:], second[:, 2:]))
 
 
 def ious(first: Floats, second: Floats) -> Floats:
@@ -29,16 +33,14 @@ def suppress(boxes: Boxes, thresholds: Thresholds) -> Boxes:
     Against a better box, one with IoU up to `keep_iou` stays, one over `drop_iou` goes, and one in between has its
     score multiplied by 1 − IoU. Equal thresholds give ordinary suppression.
     """
-    scores = boxes.scores.astype(float)
-    waiting = np.flatnonzero(scores >= thresholds.score)
+    corners, class_ids, scores = boxes.corners, boxes.class_ids, boxes.scores.astype(float)
+    waiting, sizes = scores >= thresholds.score, areas(corners)
     kept: list[int] = []
-    while len(waiting) and len(kept) < MAX_BOXES:
-        best = waiting[np.argmax(scores[waiting])]
-        kept.append(best)
-        waiting = waiting[waiting != best]
-        overlap = ious(boxes.corners[[best]], boxes.corners[waiting])[0] * (
-            boxes.class_ids[waiting] == boxes.class_ids[best]
-        )
-        scores[waiting] *= np.where(overlap > thresholds.keep_iou, 1 - overlap, 1)
-        waiting = waiting[(overlap <= thresholds.drop_iou) & (scores[waiting] >= thresholds.score)]
-    return Boxes(boxes.stamp_s, boxes.corners[kept], scores[kept], boxes.class_ids[kept])
+    while waiting.any() and len(kept) < MAX_BOXES:
+        kept.append(best := int(np.where(waiting, scores, -np.inf).argmax()))
+        waiting[best] = False
+        shared = intersections(corners[best, None], corners)[0] * (waiting & (class_ids == class_ids[best]))
+        overlap = shared / np.maximum(sizes[best] + sizes - shared, 1e-9)
+        scores *= 1 - overlap * (overlap > thresholds.keep_iou)
+        waiting &= (overlap <= thresholds.drop_iou) & (scores >= thresholds.score)
+    return Boxes(boxes.stamp_s, corners[kept], scores[kept], class_ids[kept])

@@ -152,6 +152,7 @@ class Recipe(Identity, Architecture):
     holdout: float = Field(default=0.05, gt=0, lt=1, description="Share of `train` that picks the best checkpoint.")
     stop_after: int | None = Field(default=None, ge=1, description="End the schedule early, after this epoch.")
     keep_last: bool = Field(default=False, description="Export the last checkpoint in place of the best.")
+    eight_bits: bool = Field(default=False, description="For `small`: add an eight-bit copy, as road bundles get.")
     seed: int = Field(default=0, ge=0)
     train: list[Source] = Field(min_length=1)
     test: list[Source] = Field(default=[], description="Scored once, after export.")

@@ -23,7 +23,8 @@ class OnnxRuntime:
         options.intra_op_num_threads = threads
         options.log_severity_level = 3
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-        int8 = bundle.int8 if backend == "cpu" else None
+        # A detector's copy has a step for each channel, which ONNX Runtime would apply in floating point.
+        int8 = bundle.int8 if backend == "cpu" and bundle.manifest.task == "road" else None
         try:
             self._session = onnxruntime.InferenceSession(
                 int8 or bundle.model, options, providers, enable_fallback=False

@@ -3,6 +3,7 @@
 import threading
 from contextlib import nullcontext
 
+import numpy as np
 import openvino
 
 from fieldbot_core.errors import InputError
@@ -34,7 +35,10 @@ class OpenVino:
         self.name = f"OpenVINO, CPU, {precision}"
 
     def __call__(self, planes: Floats) -> list[Floats]:
+        batch = np.require(planes[None], np.float32, "CW")
         with self._turn, nullcontext() if self._has_run else _FIRST_CALL:
-            outputs = self._request.infer([planes[None]], share_inputs=True)
+            # Handed to `infer`, the input would cost a tenth of a millisecond more.
+            self._request.set_input_tensor(openvino.Tensor(batch, shared_memory=True))
+            outputs = self._request.infer()
             self._has_run = True
-        return [output[0] for output in outputs.values()]
+        return [output[0] for output in outputs.to_tuple()]

@@ -1,7 +1,6 @@
 """Fieldbot's stages against the papers' networks in eager torch: side by side, on one thread."""
 
 import itertools
-import time
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -26,6 +25,7 @@ from fieldbot_perception.segmenter import Segmenter
 from fieldbot_sim.materials import Materials
 from fieldbot_sim.scenarios import simulated_settings
 from fieldbot_tools.bench.scene import view
+from fieldbot_tools.bench.timing import Jobs, detection, times_ms
 
 _ROAD_FRAME, _FILM_FRAME = (1900, 1180), (1280, 720)
 _REAL_MOUNT, _REAL_HFOV_DEG = Mount(height_m=0.87, pitch_deg=1.8, yaw_deg=-6.6), 69.4
@@ -37,8 +37,6 @@ _RATIOS = {
 }
 _ROAD_TURNS = 8
 """In each round. Short turns even out a processor whose speed changes from one second to the next."""
-_Jobs = dict[str, tuple[Callable[[], object], int]]
-"""By name: a call, and how often a turn makes it."""
 
 
 def measure_ratios(settings: Settings, rounds: int) -> dict[str, Any]:
@@ -46,22 +44,22 @@ def measure_ratios(settings: Settings, rounds: int) -> dict[str, Any]:
     kind, camera, rows, litter = _pictures(settings)
     row = Normalisation().apply(cv2.resize(rows[0], (128, 128)))
     scrap = Normalisation().apply(cv2.resize(litter[0], (600, 600)))
-    road_jobs: _Jobs = {"eager quarter-unet": (references.quarter_unet(row), 5)}
-    jobs: _Jobs = {"eager faster-rcnn": (references.faster_rcnn(scrap), 1)}
+    road_jobs: Jobs = {"eager quarter-unet": (references.quarter_unet(row), 5)}
+    jobs: Jobs = {"eager faster-rcnn": (references.faster_rcnn(scrap), 1)}
     models: dict[str, Segmenter | Detector] = {}
     for name in ("road", "road-fast"):
         models[name] = segmenter = Segmenter(settings.road.model_copy(update={"model": name, "threads": 1}))
         road_jobs[name] = _road_stage(segmenter, Navigator(settings, PoseHistory()), camera, rows), 20
     for name, frames in (("film", litter), ("people", rows)):
         models[name] = detector = Detector(getattr(settings, name).model_copy(update={"threads": 1}))
-        jobs[name] = _detection(detector, frames), 20
+        jobs[name] = detection(detector, frames), 20
     inputs = {
         name: model.input_for(Picture(0, (litter if name == "film" else rows)[0])) for name, model in models.items()
     }
     jobs |= {f"{name} forward": (partial(model.backend, inputs[name]), 10) for name, model in models.items()}
     precisions = {name: _precision(model) for name, model in models.items()}
     products = {each: (references.matrix_product(each), 10) for each in sorted({*precisions.values()})}
-    times = _times_ms(road_jobs, _ROAD_TURNS * rounds) | _times_ms(jobs | products, rounds)
+    times = times_ms(road_jobs, _ROAD_TURNS * rounds) | times_ms(jobs | products, rounds)
     forward_ms = {name: float(np.median(times.pop(f"{name} forward"))) for name in models}
     peaks = {each: references.PRODUCT_OPERATIONS / min(times.pop(each)) / 1e6 for each in products}
     results = {
@@ -108,23 +106,6 @@ def _road_stage(
 ) -> Callable[[], object]:
     pictures = (Picture(index / 30, pixels) for index, pixels in enumerate(itertools.cycle(frames + frames[::-1])))
     return lambda: navigator.update(segmenter.segment(next(pictures)), camera)
-
-
-def _detection(detector: Detector, frames: list[Pixels]) -> Callable[[], object]:
-    pictures = itertools.cycle([Picture(0, pixels) for pixels in frames])
-    return lambda: detector.detect(next(pictures))
-
-
-def _times_ms(jobs: _Jobs, rounds: int) -> dict[str, list[float]]:
-    """They take turns, so that a busy moment falls on all. The first round only warms up."""
-    times: dict[str, list[float]] = {name: [] for name in jobs}
-    for turn, (name, (job, calls)) in itertools.product(range(rounds + 1), jobs.items()):
-        for _ in range(calls):
-            start_s = time.perf_counter()
-            job()
-            if turn:
-                times[name].append(1000 * (time.perf_counter() - start_s))
-    return times
 
 
 def _precision(model: Segmenter | Detector) -> str:

@@ -50,6 +50,21 @@ def models(
 
 
 @app.command()
+def peers(
+    model: Annotated[str, typer.Argument(help="A shipped detector or a bundle.")],
+    pictures: Annotated[Path, typer.Argument(help="A folder. Its first twelve are scaled to the frame.")],
+    files: Annotated[list[Path], typer.Argument(metavar="ONNX...", help="Other detectors, for the same input size.")],
+    width: Annotated[int, typer.Option(min=64, max=8192, help="Of the frame.")] = 1280,
+    height: Annotated[int, typer.Option(min=64, max=8192, help="Of the frame.")] = 720,
+    rounds: Annotated[int, typer.Option(min=1, help="Of twelve calls each.")] = 10,
+) -> None:
+    """A detector from frame to boxes, against the forward passes of others in each runtime."""
+    from fieldbot_tools.bench.peers import compare_with_peers
+
+    print_table(compare_with_peers(model, pictures, files, (width, height), rounds))
+
+
+@app.command()
 def machine(
     minutes: Annotated[float, typer.Option(min=0.05, max=6000, help="How long to run.")] = 0.5,
     parts: Annotated[int, typer.Option(min=1, help="Rows of the table.")] = 1,

@@ -1,5 +1,6 @@
 """Commands that list, add and quantise bundles."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
@@ -7,14 +8,23 @@ import typer
 
 from fieldbot_core.errors import InputError
 from fieldbot_core.schema import flatten
-from fieldbot_learn.datasets import merged, read_mask_set
-from fieldbot_perception.bundle import INT8_FILE, MANIFEST_FILE, MODEL_FILE, load_bundle, shipped_names, write_bundle
+from fieldbot_learn.datasets import merged, read_box_set, read_mask_set
+from fieldbot_perception.bundle import (
+    INT8_FILE,
+    MANIFEST_FILE,
+    MODEL_FILE,
+    Manifest,
+    load_bundle,
+    shipped_names,
+    write_bundle,
+)
 from fieldbot_tools.cli.options import LabelMap, Out, Overwrite, class_map_from
 from fieldbot_tools.reports.console import say
 from fieldbot_tools.reports.folder import new_results
 
 app = typer.Typer()
 _FILES = (MANIFEST_FILE, MODEL_FILE, INT8_FILE)
+_MOST_FROM_A_FOLDER = 200
 
 
 @app.callback(invoke_without_command=True)
@@ -68,19 +78,28 @@ def add(
 
 @app.command()
 def quantise(
-    model: Annotated[str, typer.Argument(help="A shipped road model or a bundle.")],
-    data: Annotated[list[Path], typer.Argument(help="Sets like those that it was trained on.")],
+    model: Annotated[str, typer.Argument(help="A shipped model or a bundle: a road model or a `small` detector.")],
+    data: Annotated[
+        list[Path],
+        typer.Argument(help="Sets like those that it was trained on. A detector needs only folders of pictures."),
+    ],
     out: Out,
     overwrite: Overwrite = False,
 ) -> None:
-    """Copy a road bundle, with an eight-bit model for the CPU. Training does this by itself."""
-    bundle = load_bundle(model, "road")
+    """Copy a bundle, with an eight-bit model for the CPU."""
+    bundle = load_bundle(model)
     if out.resolve() == bundle.folder.resolve():
         raise InputError(f"the copy would replace {model}; choose another folder")
     from fieldbot_learn.training.quantising import quantised
 
-    class_map = bundle.manifest.class_map
     with new_results(out, overwrite, _FILES, data) as draft:
-        samples = [sample for folder in data for sample in read_mask_set(folder, split="train", class_map=class_map)]
+        samples = [sample for folder in data for sample in _samples(bundle.manifest, folder)]
         write_bundle(bundle.model, bundle.manifest, draft, quantised(bundle, samples).int8)
     say(f"{out} has an eight-bit copy. The scores in its {MANIFEST_FILE} are those of {model}; run `fieldbot eval`.")
+
+
+def _samples(manifest: Manifest, folder: Path) -> Sequence[object]:
+    if manifest.task == "road":
+        return read_mask_set(folder, split="train", class_map=manifest.class_map)
+    samples = read_box_set(folder, manifest.classes, negative=True)
+    return samples[:: -(-len(samples) // _MOST_FROM_A_FOLDER)]

@@ -162,7 +162,7 @@ def test_a_corrupt_or_newer_bundle_is_refused(fieldbot, pictures, tmp_path, file
 @pytest.mark.parametrize("name", shipped_names())
 def test_shipped_bundles_are_small_and_name_their_data(name):
     bundle = load_bundle(name)
-    assert len(bundle.model) < 10e6
+    assert sum(file.stat().st_size for file in bundle.folder.iterdir()) < 10e6
     assert bundle.manifest.scores
     assert all(source.licence != "not stated" for source in bundle.manifest.training_data)
     assert b"site-packages" not in bundle.model + (bundle.int8 or b"")

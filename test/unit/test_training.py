@@ -236,8 +236,9 @@ def test_a_road_bundle_gets_an_eight_bit_copy_unless_that_scores_worse(fieldbot,
 
 
 def test_a_recipe_takes_the_trunk_of_the_detector_that_it_starts_from(fieldbot, squares, tmp_path):
-    options = as_options({"epochs": 1, "crop_px": 64, "input_size": "[96, 96]"} | QUICK)
-    fieldbot("train", "film-0.4", "--from", "film", "--data", squares, *options, "--out", tmp_path / "run")
+    options = as_options({"epochs": 1, "crop_px": 64, "input_size": "[96, 96]", "eight_bits": "true"} | QUICK)
+    said = fieldbot("train", "film-0.4", "--from", "film", "--data", squares, *options, "--out", tmp_path / "run")
+    assert "gets no eight-bit copy" in said
     trunk = load_bundle(tmp_path / "run/bundle").manifest.architecture.trunk
     assert trunk == load_bundle("film").manifest.architecture.trunk != load_recipe("film-0.4").trunk
 

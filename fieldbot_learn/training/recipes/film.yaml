@@ -13,6 +13,7 @@ batch_size: 64
 epochs: 10
 stop_after: 7
 keep_last: true
+eight_bits: true
 epoch_size: 64000
 holdout: 0.08
 mining: {after_epochs: [3, 6], min_score: 0.25, share: 0.08, pictures: 700}

@@ -37,23 +37,23 @@ scores:
   film/taco_film/val:
     pictures: 96.0
     min_score: 0.5
-    ap: 0.3284
-    ap50: 0.6531
-    ap75: 0.3081
-    ar: 0.4437
-    precision: 0.8148
-    recall: 0.6197
-    f1: 0.704
-    false_alarms: 10.0
-    precision_75: 0.7679
+    ap: 0.3263
+    ap50: 0.6481
+    ap75: 0.3048
+    ar: 0.4268
+    precision: 0.7895
+    recall: 0.6338
+    f1: 0.7031
+    false_alarms: 12.0
+    precision_75: 0.7288
     recall_75: 0.6056
-    f1_75: 0.6772
-    named_right: 0.6197
+    f1_75: 0.6615
+    named_right: 0.6338
     classes.film.objects: 71.0
-    classes.film.ap50: 0.6531
-    classes.film.miss_rate: 0.3803
-    classes.film.false_rate: 0.1852
-    classes.film.tall_recall: 0.7619
+    classes.film.ap50: 0.6481
+    classes.film.miss_rate: 0.3662
+    classes.film.false_rate: 0.2105
+    classes.film.tall_recall: 0.8095
 origin:
   recipe: film
   changed: []
@@ -80,3 +80,4 @@ training_data:
   kind: real
   count: 221
   licence: none stated (CRDLD v2, de Silva et al., University of Lincoln)
+int8_sha256: ef65099875a98f9458f0ae2c11de515091f20059dae989d1821fc9e681ae33df

@@ -69,4 +69,4 @@ training_data:
   count: 424
   licence: by picture ODbL (OpenLitterMap), CC or none stated; export CC BY 4.0 
     (TACO, Proença and Simões)
-int8_sha256: 5d57823a3256270074c0bdbe09397069931bfa4cc251ebd40a9f54a2e8fede02
+int8_sha256: 511814257783a9a6f969e56d49fcbdc37793eaaf82046d4990ed436bfffa15b1

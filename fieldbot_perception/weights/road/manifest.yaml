@@ -67,4 +67,4 @@ training_data:
   count: 424
   licence: by picture ODbL (OpenLitterMap), CC or none stated; export CC BY 4.0 
     (TACO, Proença and Simões)
-int8_sha256: 063c7b733d44da7dd0d39df4a2fd66eb1d86cfc05c6cfb731a6dbd91532f8f78
+int8_sha256: e4fde6f1a117ce811642c24b2200a45e8c0bae1ca063fb2ca2ba216bf5a24915
