@@ -35,7 +35,7 @@ class OpenVino:
         self.name = f"OpenVINO, CPU, {precision}"
 
     def __call__(self, planes: Floats) -> list[Floats]:
-        batch = np.require(planes[None], np.float32, "CW")
+        batch = np.require(planes[None], np.float32, ("C", "W"))
         with self._turn, nullcontext() if self._has_run else _FIRST_CALL:
             # Handed to `infer`, the input would cost a tenth of a millisecond more.
             self._request.set_input_tensor(openvino.Tensor(batch, shared_memory=True))
