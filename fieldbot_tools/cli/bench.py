@@ -68,17 +68,22 @@ def peers(
 def machine(
     minutes: Annotated[float, typer.Option(min=0.05, max=6000, help="How long to run.")] = 0.5,
     parts: Annotated[int, typer.Option(min=1, help="Rows of the table.")] = 1,
-    camera_hz: Annotated[float, typer.Option(min=1, max=120, help="Of both cameras.")] = 30,
+    camera_hz: Annotated[float, typer.Option(min=1, max=120, help="Of the front camera; the others send 10 Hz.")] = 30,
+    wide: Annotated[
+        bool, typer.Option("--wide", help="A bank of 3 m under three down cameras, a rear camera, and 2 m/s.")
+    ] = False,
+    busy: Annotated[float, typer.Option(min=0, max=0.9, help="Another program takes this share of each core.")] = 0,
     config: Config = None,
     assignments: Assignments = None,
 ) -> None:
-    """Rates, latency and memory of film_recovery as real nodes, on two 1280x720 cameras."""
+    """Rates, latency and memory of film_recovery as real nodes, on 1280x720 cameras."""
     from fieldbot_machine.supervisor import require_ros
 
     require_ros()
-    from fieldbot_tools.bench.machine import machine_load
+    from fieldbot_tools.bench.machine import machine_load, wide_machine
 
-    print_table(list(machine_load(settings_from(config, assignments), minutes, parts, camera_hz)))
+    settings = settings_from(config, assignments)
+    print_table(list(machine_load(wide_machine(settings) if wide else settings, minutes, parts, camera_hz, busy)))
 
 
 @app.command()
