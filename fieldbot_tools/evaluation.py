@@ -43,7 +43,7 @@ def evaluate_model(
     negative: bool = False,
     min_score: float | None = None,
     long_side: int | None = None,
-    backend: BackendName = "cpu",
+    backend: BackendName = "auto",
     grid: bool = False,
     feature_maps: bool = False,
 ) -> dict[str, Any]:

@@ -58,7 +58,7 @@ def train_stages(run: Path, recipe: Recipe, resume: bool, workers: int) -> tuple
             processes.wait_for_everyone()
         start = str(folder / BUNDLE)
     task, difference = _train_stage(run, stages[-1].model_copy(update={"start_from": start}), origin, workers)
-    if processes.is_main_process and recipe.task == "road":
+    if processes.is_main_process and (recipe.task == "road" or recipe.eight_bits):
         _add_int8(run / BUNDLE, task)
     return task, difference
 

@@ -21,7 +21,7 @@ def predict(
     path: Annotated[Path, typer.Argument(help="A picture or a folder of pictures.")],
     out: Out,
     min_score: MinScore = None,
-    backend: Backend = "cpu",
+    backend: Backend = "auto",
     overwrite: Overwrite = False,
 ) -> None:
     """Write masks or boxes for pictures, with overlays."""
@@ -54,7 +54,7 @@ def evaluate(
     long_side: Annotated[int | None, typer.Option(min=16, max=8000, help="First scale each picture to this.")] = None,
     negative: Annotated[bool, typer.Option("--negative", help="DATA is plain pictures with nothing to find.")] = False,
     min_score: MinScore = None,
-    backend: Backend = "cpu",
+    backend: Backend = "auto",
     grid: Annotated[bool, typer.Option("--grid", help="Score a grid of suppression thresholds.")] = False,
     feature_maps: Annotated[bool, typer.Option("--feature-maps", help="Draw a Faster R-CNN's feature maps.")] = False,
     as_json: AsJson = False,
