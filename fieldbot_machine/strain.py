@@ -5,8 +5,8 @@ from enum import IntEnum
 
 from fieldbot_core.settings import GateSettings
 
-_LATE_SHARE = 0.4
-"""Of the silence after which the gate stops. Pictures at 10 Hz use up as much again."""
+_LATE_SHARE = 1 / 3
+"""Of the silence after which the gate stops. The gap between two pictures takes most of the rest."""
 _STEP_S, _CALM_S = 0.5, 5.0
 
 
@@ -27,11 +27,11 @@ class StrainMeter:
         self._raised_s = self._calm_from_s = -math.inf
         self.strain = Strain.NONE
 
-    def note(self, arrived_s: float, done_s: float) -> None:
+    def note(self, held_up_s: float, done_s: float) -> None:
         """For each picture and stage. Late pictures close together count once, since one stall delays them all."""
-        if done_s - arrived_s > self._late_s:
+        if held_up_s > self._late_s:
             self._calm_from_s = done_s
-            if arrived_s - self._raised_s >= _STEP_S:
+            if done_s - held_up_s - self._raised_s >= _STEP_S:
                 self.strain, self._raised_s = Strain(min(self.strain + 1, Strain.SLOW_DOWN)), done_s
         elif done_s - self._calm_from_s >= _CALM_S:
             self.strain, self._calm_from_s = Strain(max(self.strain - 1, Strain.NONE)), done_s

@@ -1,7 +1,6 @@
 """The cab's process: the node in one thread, and the server in another."""
 
 import asyncio
-import os
 import threading
 
 from aiohttp import web
@@ -13,13 +12,10 @@ from fieldbot_machine.ros.cab_node import CabNode
 from fieldbot_machine.ros.isolation import drop_unread_output
 from fieldbot_machine.ros.node import ros_process
 
-_NICENESS = 3
-"""Under a flood of requests, it yields to the stages."""
 _AGAIN_S, _CLOSING_S = 2.0, 0.2
 
 
 def main(name: str) -> None:
-    os.nice(_NICENESS)
     drop_unread_output()
     # With shared memory, a cab that hangs or is killed would hold up every node that sends to it.
     with ros_process(0) as signals:

@@ -34,6 +34,7 @@ from fieldbot_machine.sharing import by_node
 from fieldbot_machine.strain import StrainMeter
 from fieldbot_machine.values import Capture
 from fieldbot_nav.safety.gate import PICKUP, VIEW
+from fieldbot_perception.backends.choice import Opener
 from fieldbot_perception.backends.sharing import open_shared
 
 _OWN = ("profile", "stage", "stages", "sources", "only_cameras", "folder")
@@ -49,6 +50,7 @@ class Shared:
     """What the nodes of one process have in common."""
 
     cameras: Cameras
+    opener: Opener = open_shared
     meter: StrainMeter | None = None
 
 
@@ -60,14 +62,14 @@ class StageNode(SettingsNode):
         self._wiring = wiring = self._find_wiring(self.own["stage"] or name)
         folder = Path(self.own["folder"]) if self.own["folder"] else None
         base_from = lookup_for(self, self.settings.frames.base)
-        self._around = Surroundings(self.settings, base_from, open_shared, self.get_namespace().strip("/"), folder)
+        shared = shared or Shared(Cameras(self, self.spinner))
+        self._around = Surroundings(self.settings, base_from, shared.opener, self.get_namespace().strip("/"), folder)
         self._stage, self._health = wiring.make(self._around), Health(self.get_fully_qualified_name())
         self._progress = Progress(self, wiring.name, self.close) if folder else None
         self._forms = {each.name: form_of(each.name, self.settings) for each in wiring.outputs}
         self._outlets = {usual: self.outlet(usual) for usual, form in self._forms.items() if form.is_installed}
         self._diagnostics, self._period_start_s = self.outlet("diagnostics"), time.monotonic()
         self._clock_seen = self.now_s, time.monotonic()
-        shared = shared or Shared(Cameras(self, self.spinner))
         self._cameras = shared.cameras
         self._meter = shared.meter = shared.meter or StrainMeter(self.settings.gate)
         self._closed = False
@@ -133,10 +135,10 @@ class StageNode(SettingsNode):
         if wanted.needed:
             self._health.need(source)
 
-    def _note_time(self, arrived_s: float, done_s: float) -> None:
+    def _note_time(self, held_up_s: float, done_s: float) -> None:
         """Where the clock waits for the nodes, slowness must change nothing."""
         if not self._progress:
-            self._meter.note(arrived_s, done_s)
+            self._meter.note(held_up_s, done_s)
             self._stage.strain = self._meter.strain
 
     def _serve(self, service: Input, request: Any, response: Any) -> Any:

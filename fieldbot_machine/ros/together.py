@@ -3,13 +3,18 @@
 import gc
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 from rclpy.node import Node
 
+from fieldbot_core.model_settings import BackendName
 from fieldbot_machine.ros.cameras import Cameras
 from fieldbot_machine.ros.executor import executor_for
 from fieldbot_machine.ros.host import OVERLAY_SEGMENT_MIB, Shared, StageNode, spin, yield_to_steering
 from fieldbot_machine.ros.node import ros_process
+from fieldbot_perception.backends.choice import Backend
+from fieldbot_perception.backends.sharing import open_shared
+from fieldbot_perception.bundle import Bundle
 
 
 def main(name: str) -> None:
@@ -17,21 +22,28 @@ def main(name: str) -> None:
     with ros_process(OVERLAY_SEGMENT_MIB) as signals:
         receiver = Node(name, start_parameter_services=False, enable_rosout=False)
         stages = receiver.declare_parameter("stages", [""]).value
-        shared = Shared(Cameras(receiver, spinner := executor_for(receiver)))
-        starting = threading.Lock()
+        spinner, starting = executor_for(receiver), threading.Lock()
+        shared = Shared(Cameras(receiver, spinner), partial(_open_meanwhile, starting))
+        started = threading.Barrier(len(stages) + 1)  # Work that began sooner would only delay the others' start.
 
         def run(stage: str) -> None:
-            with starting:  # Libraries that set themselves up on first use do not expect a second thread.
-                if signals:
-                    return
-                node = StageNode(stage, shared)
-                gc.freeze()
-            yield_to_steering(stage)
-            spin(node, signals)
+            try:
+                with starting:  # Libraries that set themselves up on first use do not expect a second thread.
+                    node = None if signals else StageNode(stage, shared)
+            except BaseException:
+                signals.append(0)
+                raise
+            finally:
+                started.wait()
+            if node:
+                yield_to_steering(stage)
+                spin(node, signals)
 
         with ThreadPoolExecutor(len(stages)) as threads:
             runs = [threads.submit(run, stage) for stage in stages]
             try:
+                started.wait()
+                gc.freeze()
                 while not signals and not any(each.done() for each in runs):
                     spinner.spin_once(timeout_sec=0.05)
             finally:
@@ -40,3 +52,12 @@ def main(name: str) -> None:
         receiver.destroy_node()
         for each in runs:
             each.result()
+
+
+def _open_meanwhile(starting: threading.Lock, bundle: Bundle, name: BackendName, threads: int) -> Backend:
+    """While a model is compiled, the next node starts."""
+    starting.release()
+    try:
+        return open_shared(bundle, name, threads)
+    finally:
+        starting.acquire()

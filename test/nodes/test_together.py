@@ -1,6 +1,5 @@
 """The nodes that share a process."""
 
-import itertools
 import threading
 import time
 from types import SimpleNamespace
@@ -58,12 +57,15 @@ def test_a_picture_is_decoded_once_for_all_threads():
     assert (decode.call_count, len(read), len(set(map(id, read)))) == (1, 4, 1)
 
 
-def test_slow_work_gets_the_newest_picture_and_is_timed_from_the_oldest():
-    tasks, taken, times = [], [], []
-    newest = Newest(SimpleNamespace(create_task=tasks.append), taken.append, lambda *span: times.append(span))
-    with patch("time.monotonic", itertools.count(10).__next__):
+@pytest.mark.parametrize(("own_s", "held_up_s"), [(0, 3), (2, 1)])
+def test_slow_work_gets_the_newest_picture_and_only_the_wait_for_others_is_timed(own_s, held_up_s):
+    tasks, taken, times, clocks = [], [], [], SimpleNamespace(wall_s=10, own_s=5)
+    newest = Newest(SimpleNamespace(create_task=tasks.append), taken.append, lambda *told: times.append(told))
+    with patch("time.monotonic", lambda: clocks.wall_s), patch("time.clock_gettime", lambda _: clocks.own_s):
         for picture in "abc":
             newest.put(picture)
+            clocks.wall_s += 1
+        clocks.own_s += own_s
         (task,) = tasks
         task()
-    assert (taken, times) == (["c"], [pytest.approx((10, 11))])
+    assert (taken, times) == (["c"], [(held_up_s, 13)])

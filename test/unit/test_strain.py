@@ -22,7 +22,7 @@ NOISE = np.random.default_rng(0).integers(0, 255, (2, 120, 160, 3), np.uint8)
 def strains(meter, start_s, seconds, delay_s):
     seen = []
     for arrived_s in np.arange(start_s, start_s + seconds, 0.05):
-        meter.note(arrived_s, arrived_s + delay_s)
+        meter.note(delay_s, arrived_s + delay_s)
         seen.append(meter.strain)
     return list(dict.fromkeys(seen))
 
@@ -48,7 +48,7 @@ def test_strain_rises_and_falls_one_step_at_a_time():
 def test_one_stall_is_one_step_however_many_pictures_it_delays():
     meter = StrainMeter(settings().gate)
     for arrived_s in np.arange(0, 2, 0.03):
-        meter.note(arrived_s, 2.2)
+        meter.note(2.2 - arrived_s, 2.2)
     assert meter.strain is Strain.FEWER_ROAD_PICTURES
 
 
