@@ -11,8 +11,6 @@ from typing import Any
 
 import numpy as np
 import psutil
-import rclpy
-from geometry_msgs.msg import TwistStamped
 
 from fieldbot_core.causes import Cause
 from fieldbot_core.config import as_parameters, changed, load_settings
@@ -31,6 +29,7 @@ from fieldbot_sim.scenarios import simulated_settings
 from fieldbot_tools.bench.load import other_program, page_requests
 from fieldbot_tools.bench.scene import view
 from fieldbot_tools.nodes.browser import free_port, is_listening
+from fieldbot_tools.nodes.stopwatch import Stopwatch
 from fieldbot_tools.nodes.testbed import Testbed, running
 
 SIZE = (1280, 720)
@@ -114,23 +113,21 @@ class _Meter:
         for job in jobs:
             topic = topics.OFFSET if job.kind == "road" else topics.boxes(job)
             bed.listen(topic.name, callback=partial(self._on_result, job))
-        # The events executor cannot tell when a message was sent, so this node has none.
-        self._aside = rclpy.create_node("stopwatch", namespace=bed.node.get_namespace())
-        self._requests = self._aside.create_subscription(TwistStamped, "navigation/drive", lambda _: None, 100)
+        self._requests = Stopwatch(bed.node.get_namespace(), "navigation/drive")
         bed.listen("cmd_vel", callback=self._on_command)
         bed.listen("gate/status", callback=self._on_status)
         self._state = bed.status.state
 
     def measure(self, duration_s: float) -> dict[str, Any]:
         """Rates are the slowest camera's. Memory counts pages that the processes share only once."""
-        self._take_requests()
+        self._requests.take()
         for counted in (self._stops, self._stamps_s, self._requests_s, self._commands_s):
             counted.clear()
         nodes = [psutil.Process(process.pid) for process in self._bed.processes.values()]
         start_s, used_s, busy = time.monotonic(), _cpu_s(nodes), []
         while time.monotonic() - start_s < duration_s:
             self._bed.wait(0.25)
-            self._take_requests()
+            self._requests_s += self._requests.take()
             busy.append((reason := self._bed.status.reason) is not None and reason.cause is Cause.BUSY)
             if self._bed.status.state is State.STOPPED:
                 self._bed.set_off()
@@ -163,10 +160,6 @@ class _Meter:
         commands_s = self._commands_s
         pairs = ((taken_s, bisect.bisect(commands_s, sent_s)) for taken_s, sent_s in self._requests_s)
         return [commands_s[index] - taken_s for taken_s, index in pairs if index < len(commands_s)]
-
-    def _take_requests(self) -> None:
-        while taken := self._requests.handle.take_message(TwistStamped, False):
-            self._requests_s.append((seconds(taken[0].header.stamp), taken[1]["source_timestamp"] * 1e-9))
 
     def _on_result(self, job: Job, message: Any) -> None:
         self._stamps_s[job].append(seconds(message.header.stamp))
