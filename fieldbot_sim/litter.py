@@ -1,6 +1,7 @@
 """The film that truly lies in the field, with lint and stones among it."""
 
 import math
+from copy import copy
 from functools import lru_cache
 
 import numpy as np
@@ -40,6 +41,12 @@ class Litter:
         self._points = np.vstack([film, others])
         self._sim, self._materials, self._soil = sim, materials, soil
         self._sprite = lru_cache(maxsize=512)(self._make_sprite)
+
+    def as_it_lies(self) -> "Litter":
+        """A copy that later picks leave alone."""
+        litter = copy(self)
+        litter.present = self.present.copy()
+        return litter
 
     def draw(self, picture: Pixels, camera: Camera, pose: Pose) -> None:
         near = np.flatnonzero(self.present & (np.abs(self._points - (pose.x_m, pose.y_m)) < _DRAWN_WITHIN_M).all(1))

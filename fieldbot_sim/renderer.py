@@ -1,8 +1,9 @@
 """Draws a field as a camera sees it: textured ground, shadows, then plants from far to near."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
+from itertools import repeat
 
 import cv2
 import numpy as np
@@ -70,15 +71,24 @@ class Renderer:
         self, pose: Pose, draw_on_soil: Draw = lambda _: None, upright: tuple[float, Draw] | None = None
     ) -> Pixels:
         """`upright` is the x of something that stands among the plants, and how to draw it."""
-        strokes, world = self._strokes_near(pose), self.ground_points(pose)
-        picture = self._soil(world, self._shadows(strokes, pose))
-        cv2.copyTo(self._sky, self._is_sky, picture)
-        draw_on_soil(picture)
+        return self.sketch(pose, draw_on_soil, upright)()
+
+    def sketch(self, pose: Pose, draw_on_soil: Draw, upright: tuple[float, Draw] | None) -> Callable[[], Pixels]:
+        """Draws the strokes, which keeps Python busy. It returns the rest of the work, which suits another thread."""
+        strokes = self._strokes_near(pose)
         if upright:
-            self._draw(picture, strokes[strokes[:, 0] > upright[0]], pose)
-            upright[1](picture)
-            strokes = strokes[strokes[:, 0] <= upright[0]]
-        self._draw(picture, strokes, pose)
+            is_behind = strokes[:, 0] > upright[0]
+            layers = [self._plants(strokes[is_behind], pose), upright[1], self._plants(strokes[~is_behind], pose)]
+        else:
+            layers = [self._plants(strokes, pose)]
+        return partial(self._paint, pose, self._shadows(strokes, pose), [draw_on_soil, *layers])
+
+    def _paint(self, pose: Pose, shadows: Pixels, layers: Sequence[Draw]) -> Pixels:
+        world = self.ground_points(pose)
+        picture = self._soil(world, shadows)
+        cv2.copyTo(self._sky, self._is_sky, picture)
+        for draw in layers:
+            draw(picture)
         if self._look.cast_shadow:
             shaded = np.clip(self._shade.at(world) * 6, 0, 1) * self.is_ground
             light = (1 - self._look.cast_shadow * shaded).astype(np.float32)
@@ -144,14 +154,16 @@ class Renderer:
             cv2.polylines(shadows, lines[widths == width], False, 255, width, cv2.LINE_8, _SHIFT)
         return cv2.blur(shadows, (3, 3))
 
-    def _draw(self, canvas: Pixels, strokes: Floats, pose: Pose) -> None:
+    def _plants(self, strokes: Floats, pose: Pose) -> Draw:
         shown, lines, widths = self._shown(strokes, pose)
         # Flat lists: tens of thousands of small ones would keep the garbage collector busy.
         x1, y1, x2, y2 = lines.reshape(-1, 4).T.tolist()
         starts, tips = zip(x1, y1, strict=True), zip(x2, y2, strict=True)
-        colours = zip(*strokes[shown, COLOUR].T.tolist(), strict=True)
+        colours = zip(*strokes[shown, COLOUR].T.tolist(), repeat(255.0), strict=False)
+        canvas = np.zeros((*self.is_ground.shape, 4), np.uint8)
         for start, tip, colour, thickness in zip(starts, tips, colours, widths.tolist(), strict=True):
             cv2.line(canvas, start, tip, colour, thickness, cv2.LINE_8, _SHIFT)
+        return partial(_lay_over, canvas)
 
     def _shown(self, strokes: Floats, pose: Pose) -> tuple[Floats, Floats, Floats]:
         """Which strokes show, from far to near, with their ends and widths in the picture."""
@@ -170,6 +182,10 @@ class Renderer:
         shown = shown[np.argsort(-depth[shown])]
         lines = np.round(pixels.take(shown[:, None] + (0, count), axis=0) * 2**_SHIFT).astype(np.int32)
         return shown, lines, np.maximum(width[shown] - 0.3, 1).astype(int)
+
+
+def _lay_over(bgra: Pixels, picture: Pixels) -> None:
+    cv2.copyTo(cv2.cvtColor(bgra, cv2.COLOR_BGRA2BGR), cv2.extractChannel(bgra, 3), picture)
 
 
 def _soil_profile(rng: np.random.Generator, look: Look) -> Floats:

@@ -1,5 +1,8 @@
 """One camera as it truly is."""
 
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from copy import copy
 from functools import partial
 
 import numpy as np
@@ -31,17 +34,26 @@ class Sensor:
         is_veiled = flaw.mud_share or flaw.glare_share or flaw.shadow_share or flaw.dust
         self._veils = Veils(flaw, camera.lens.size, sim.seed) if is_veiled else None
         self._flaws = Flaws(self._camera, sim)
+        self._thread = ThreadPoolExecutor(1)
 
     def capture(self, truth: Pose, litter: Litter, bystander: Bystander | None) -> Picture:
-        on_soil, flaw = partial(litter.draw, camera=self._camera, pose=truth), self._flaw
-        upright = None
+        return self.trigger(truth, litter, bystander)[1]()
+
+    def trigger(self, truth: Pose, litter: Litter, bystander: Bystander | None) -> tuple[float, Callable[[], Picture]]:
+        """Returns the stamp, and what waits for the picture. Another thread finishes it from the world of now."""
+        on_soil, upright = partial(litter.as_it_lies().draw, camera=self._camera, pose=truth), None
         if bystander:
-            upright = bystander.position[0], partial(bystander.draw, camera=self._camera, pose=truth)
+            upright = bystander.position[0], partial(copy(bystander).draw, camera=self._camera, pose=truth)
+        stamp_s, paint = truth.stamp_s + self._late_s, self.renderer.sketch(truth, on_soil, upright)
+        return stamp_s, self._thread.submit(lambda: Picture(stamp_s, self._flawed(paint(), truth))).result
+
+    def _flawed(self, pixels: Pixels, truth: Pose) -> Pixels:
+        flaw = self._flaw
         veils = self._veils if truth.x_m >= flaw.from_m else None
-        pixels = self._flaws(self.renderer.render(truth, on_soil, upright), truth, veils)
+        pixels = self._flaws(pixels, truth, veils)
         pixels = pixels[::-1, ::-1] if flaw.upside_down else pixels
         pixels = pixels[:, ::-1] if flaw.mirrored else pixels
-        return Picture(truth.stamp_s + self._late_s, np.ascontiguousarray(pixels))
+        return np.ascontiguousarray(pixels)
 
 
 def _true_camera(camera: Camera, flaw: FlawSettings) -> Camera:

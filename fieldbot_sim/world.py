@@ -2,9 +2,9 @@
 
 import math
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -34,6 +34,16 @@ _FOR_A_DRIVER = {Cause.ROAD_UNSURE, Cause.NO_TURN, Cause.OFF_THE_PATH}
 _TURN_M = 36.0
 _WARRANTED_M = 12.0
 """A stop for the row's end, or for the bystander, is needed within this distance of it."""
+
+
+class Exposure(NamedTuple):
+    """A picture on its way to the computer."""
+
+    arrives_s: float
+    """The time of the step that returns it."""
+    camera: str
+    stamp_s: float
+    read: Callable[[], Picture]
 
 
 class World:
@@ -68,11 +78,11 @@ class World:
         self.command = Drive(0)
         self.placings: list[Fix | Tilt] = []
         """What GNSS and the IMU gave in the last step."""
-        self.taken: list[tuple[float, Frame]] = []
-        """The pictures that were taken in the last step, each with the time of the step that will return it."""
+        self.taken: list[Exposure] = []
+        """In the last step."""
         self._captured: deque[tuple[float, Pose]] = deque(maxlen=_KEPT_CAPTURES)
         """The stamp of each of the front camera's pictures, and the truth as it was taken."""
-        self._in_transit: deque[tuple[float, Frame]] = deque()
+        self._in_transit: deque[Exposure] = deque()
         self._captures = 0
         self._moved_s = _START_S
         self.has_arrived = False
@@ -160,14 +170,15 @@ class World:
             self._bystander.step(truth)
         if truth.stamp_s + 1e-6 >= _START_S + self._captures / sim.camera_hz:
             self._captures += 1
-            for name, picture in self._capture(truth).items():
+            for name, stamp_s, read in self._capture(truth):
                 if name == "front":
-                    self._captured.append((picture.stamp_s, truth))
-                self.taken.append((self._arrival_s(name), Frame(name, picture)))
+                    self._captured.append((stamp_s, truth))
+                self.taken.append(Exposure(self._arrival_s(name), name, stamp_s, read))
                 self._in_transit.append(self.taken[-1])
         arrived = []
-        while self._in_transit and self._in_transit[0][0] <= truth.stamp_s + 1e-6:
-            arrived.append(self._in_transit.popleft()[1])
+        while self._in_transit and self._in_transit[0].arrives_s <= truth.stamp_s + 1e-6:
+            exposure = self._in_transit.popleft()
+            arrived.append(Frame(exposure.camera, exposure.read()))
         return arrived
 
     def score(self, folder: Path, map_file: Path | None) -> dict[str, Any]:
@@ -185,16 +196,17 @@ class World:
         )
         return f"simulated {sim.scenario}, seed {sim.seed}", [f"All figures come from simulated pictures{real}."]
 
-    def _capture(self, truth: Pose) -> dict[str, Picture]:
+    def _capture(self, truth: Pose) -> Iterator[tuple[str, float, Callable[[], Picture]]]:
         if self._masks:
-            return {"front": Picture(truth.stamp_s + self._settings.front.delay_s, self._masks.mask(truth))}
-        litter = self._film.litter
-        return {name: sensor.capture(truth, litter, self._bystander) for name, sensor in self._sensors.items()}
+            mask = Picture(truth.stamp_s + self._settings.front.delay_s, self._masks.mask(truth))
+            yield "front", mask.stamp_s, lambda: mask
+        for name, sensor in self._sensors.items():
+            yield name, *sensor.trigger(truth, self._film.litter, self._bystander)
 
     def _arrival_s(self, camera: str) -> float:
         """No picture overtakes another."""
         steps = math.ceil((self._settings.camera(camera).delay_s + self._settings.sim.camera_delay_s - 1e-6) / STEP_S)
-        return max(self.now_s + max(steps, 0) * STEP_S, self._in_transit[-1][0] if self._in_transit else -math.inf)
+        return max(self.now_s + max(steps, 0) * STEP_S, self._in_transit[-1].arrives_s if self._in_transit else -math.inf)
 
     def _driver(self) -> Drive:
         """Without steering, a person drives straight on."""

@@ -119,11 +119,14 @@ class Replay:
         for step in filter(None, map(self._timed, events)):
             batch.append(step)
             if isinstance(step.reading, Frame):
-                self._run.expect(step.now_s, step.reading)
+                self._expect(step.now_s, step.reading)
             if isinstance(step.reading, Frame) or len(batch) == _MOST_BETWEEN_PICTURES:
                 yield batch
                 batch = []
         yield batch
+
+    def _expect(self, now_s: float, frame: Frame) -> None:
+        self._run.expect(now_s, frame.camera, frame.picture.stamp_s, lambda: frame.picture)
 
     def _timed(self, event: Event) -> _Step | None:
         """None for what is left out. It asks nothing of the stages, so it may run ahead of them."""

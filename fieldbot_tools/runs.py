@@ -12,7 +12,7 @@ from fieldbot_core.poses import Pose
 from fieldbot_core.position import MapLink, Tilt
 from fieldbot_core.rig import Rig
 from fieldbot_core.settings import Settings
-from fieldbot_core.values import Fix, Floats, Frame
+from fieldbot_core.values import Fix, Floats, Frame, Picture
 from fieldbot_machine import topics
 from fieldbot_machine.drivers.wiring import without_drivers
 from fieldbot_machine.graph import Surroundings, Wiring
@@ -61,10 +61,10 @@ class Run:
     def reads(self, camera: str) -> bool:
         return camera in self._rigs
 
-    def expect(self, now_s: float, frame: Frame) -> None:
-        """The frame will be played at that time; see `LocalRunner.expect`. Real nodes cannot start early."""
+    def expect(self, now_s: float, camera: str, stamp_s: float, read: Callable[[], Picture]) -> None:
+        """A picture will be played at that time; see `LocalRunner.expect`. Real nodes cannot start early."""
         if isinstance(self.runner, LocalRunner):
-            self.runner.expect(topics.pictures(frame.camera), _capture(frame), now_s)
+            self.runner.expect(topics.pictures(camera), Capture(stamp_s, optical_frame(camera), read), now_s)
 
     def play(self, now_s: float, readings: Iterable[Reading]) -> None:
         self.runner.advance(now_s)
@@ -104,8 +104,5 @@ def mounts_of(rigs: Mapping[str, Rig]) -> Callable[[str], Floats]:
 def send_frame(runner: Runner, frame: Frame, rig: Rig) -> None:
     if isinstance(rig.reported_lens, Lens):
         runner.send(topics.camera_info(frame.camera), rig.reported_lens)
-    runner.send(topics.pictures(frame.camera), _capture(frame))
-
-
-def _capture(frame: Frame) -> Capture:
-    return Capture(frame.picture.stamp_s, optical_frame(frame.camera), lambda: frame.picture)
+    capture = Capture(frame.picture.stamp_s, optical_frame(frame.camera), lambda: frame.picture)
+    runner.send(topics.pictures(frame.camera), capture)

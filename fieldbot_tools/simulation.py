@@ -67,8 +67,8 @@ def simulate(
             with many_pictures(), closing(BagWriter(folder / _SENSORS)) if record else nullcontext() as sensors:
                 while not world.over:
                     frames = world.step()
-                    for arrives_s, frame in world.taken:
-                        run.expect(arrives_s, frame)
+                    for exposure in world.taken:
+                        run.expect(*exposure)
                     run.play(world.now_s, [world.odometry, *world.placings, *frames])
                     if would_engage(world, gate):
                         run.engage_if_ready()

@@ -69,9 +69,10 @@ def test_the_world_tells_when_each_picture_will_arrive(delays_s):
         arrived += [(world.now_s, frame) for frame in world.step()]
         told += world.taken
     assert len(arrived) >= 4
-    for (told_s, taken), (arrived_s, frame) in zip(told, arrived, strict=False):
-        assert taken is frame
-        assert told_s == pytest.approx(arrived_s, abs=1e-9)
+    for exposure, (arrived_s, frame) in zip(told, arrived, strict=False):
+        assert (exposure.camera, exposure.stamp_s) == (frame.camera, frame.picture.stamp_s)
+        assert exposure.read() is frame.picture
+        assert exposure.arrives_s == pytest.approx(arrived_s, abs=1e-9)
 
 
 def test_reading_ahead_is_bounded_and_ends_in_its_own_thread():
