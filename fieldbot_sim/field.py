@@ -38,14 +38,16 @@ class Layout:
 
     def across(self, points: Floats) -> Floats:
         """Sideways position in row spacings."""
-        return np.asarray((points[..., 1] - self.centre_y(points[..., 0])) / self.spacing_m)
+        y_m = points[..., 1] - self.centre_y(points[..., 0]) if self.sway_m else points[..., 1]
+        return np.asarray(y_m / self.spacing_m)
 
     def straightened(self, points: Floats) -> Floats:
         """Where the points would be if the rows did not sway."""
         return points - self.centre_y(points[..., :1]) * (0, 1) if self.sway_m else points
 
-    def planted(self, points: Floats) -> Flags:
-        across = self.across(points)
+    def planted(self, points: Floats, across: Floats | None = None) -> Flags:
+        """`across` saves working that out again."""
+        across = self.across(points) if across is None else across
         along = self.plot.planted(self.straightened(points)) if self.plot else points[..., 0] < self.end_m
         return np.asarray(along & (across > self.roads[0] - 0.8) & (across < self.roads[1] + 0.8))
 

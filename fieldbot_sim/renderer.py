@@ -98,7 +98,8 @@ class Renderer:
     def _soil(self, world: Floats, shadows: Pixels) -> Pixels:
         look = self._look
         texture = cv2.blendLinear(self._texture.at(world), *self._fading)
-        across, planted = self._layout.across(world), self._layout.planted(world)
+        across = self._layout.across(world)
+        planted = self._layout.planted(world, across)
         place = ((across - np.floor(across / 4) * 4) * 64).astype(np.uint8)
         gain = np.where(planted, cv2.LUT(place, self._profile[0]), cv2.LUT(place, self._profile[1]))
         if plot := self._layout.plot:

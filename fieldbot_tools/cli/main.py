@@ -1,5 +1,7 @@
 """The entry point. Commands import what they need when they run, so that a machine starts quickly and without torch."""
 
+import atexit
+import gc
 import signal
 import sys
 from typing import Annotated
@@ -59,6 +61,7 @@ def _options(
 
 
 def main() -> None:
+    atexit.register(gc.freeze)  # Otherwise Python takes a while to search all its libraries for garbage as it ends.
     # So that every command ends as it does on Ctrl-C, with what it has done kept.
     for number in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) is signal.SIG_DFL:

@@ -30,8 +30,8 @@ _TOKENS = _table(
     " ".join(["43 1 1 1", *(f"{64 + code:x}" for code in range(64))]),
 )
 """Table 9-5: by context, and by four times the count of coefficients plus that of the ones at their end."""
-_TABLE_OF = np.digitize([*range(17), CHROMA_DC], (0, 2, 4, 8))
-"""By context."""
+_ROW_OF = np.digitize([*range(17), CHROMA_DC], (0, 2, 4, 8)) * _TOKENS.shape[1]
+"""By context: where its row of that table starts."""
 _TOTAL_ZEROS = _table(
     "3 b a 13 12 23 22 43 42 83 82 103 102 203 202 201",
     "f e d c b 15 14 13 12 23 22 43 42 41 40",
@@ -76,8 +76,8 @@ class Levels(NamedTuple):
     """For each block of the picture."""
 
 
-def block_codes(found: Levels, sizes: Ints, contexts: Ints, prefixes: Ints) -> Ints:
-    """Each block has `sizes` places, and follows its prefix code."""
+def block_codes(found: Levels, sizes: Ints, contexts: Ints, prefix: int, group: int) -> Ints:
+    """Each block has `sizes` places. The code `prefix` goes before each `group` of blocks."""
     block, place, levels, counts = found
     firsts = np.cumsum(counts) - counts
     rank = np.arange(len(block)) - firsts[block]
@@ -86,19 +86,19 @@ def block_codes(found: Levels, sizes: Ints, contexts: Ints, prefixes: Ints) -> I
     ones = np.bincount(block[is_one], minlength=len(counts))
     zeros_below = place - (counts[block] - 1 - rank)
 
-    lengths = 2 + 2 * counts
-    starts = np.cumsum(lengths) - lengths
-    codes = np.ones(lengths.sum(), np.int64)
-    codes[starts] = prefixes
-    codes[starts + 1] = _TOKENS[_TABLE_OF[contexts], 4 * counts + ones]
-    slots = starts[block] + 2 + rank
+    numbers = np.arange(len(counts))
+    starts = 2 * firsts + numbers + numbers // group + 1
+    codes = np.ones(starts[-1] + 1 + 2 * counts[-1], np.int64)
+    codes[starts[::group] - 1] = prefix
+    codes[starts] = _TOKENS.take(_ROW_OF.take(contexts) + 4 * counts + ones)
+    slots = starts[block] + 1 + rank
     codes[slots[is_one]] = 2 + (levels[is_one] < 0)
     others = np.flatnonzero(~is_one)
     owner = block[others]
     codes[slots[others]] = _level_codes(levels[others], rank[others] - ones[owner], counts[owner], ones[owner])
     gappy = np.flatnonzero((counts > 0) & (counts < sizes))
     row = counts[gappy] - 1 + 15 * (contexts[gappy] == CHROMA_DC)
-    codes[starts[gappy] + 2 + counts[gappy]] = _TOTAL_ZEROS[row, zeros_below[firsts[gappy]]]
+    codes[starts[gappy] + 1 + counts[gappy]] = _TOTAL_ZEROS[row, zeros_below[firsts[gappy]]]
     runs = np.flatnonzero((zeros_below > 0) & (rank < counts[block] - 1))
     left = zeros_below[runs]
     codes[slots[runs] + counts[block[runs]] + 1] = _RUNS[np.minimum(left, 7) - 1, left - zeros_below[runs + 1]]
@@ -107,12 +107,12 @@ def block_codes(found: Levels, sizes: Ints, contexts: Ints, prefixes: Ints) -> I
 
 def packed(codes: Ints) -> bytes:
     """One after another, with zeros to fill the last byte. No code may be over 31 bits long."""
-    codes = codes[codes > 1]
-    lengths = np.frexp(codes)[1].astype(np.int64) - 1
+    lengths = (codes.astype(np.float64).view(np.int64) >> 52) - 1023  # The exponent: the place of the highest bit.
     ends = np.cumsum(lengths)
-    words, shifted = (ends + 31) >> 5, (codes - (1 << lengths)) << (-ends & 31)
-    sums = np.bincount(words, shifted & 0xFFFFFFFF) + np.bincount(words - 1, shifted >> 32, words[-1] + 1)
-    return sums[1:].astype(">u4").tobytes()[: (ends[-1] + 7) // 8]
+    # Some code ends in each word of 32 bits. The first of them may have begun in the word before.
+    firsts = np.searchsorted(ends, np.arange(0, ends[-1], 32), side="right")
+    pairs = np.bitwise_or.reduceat((codes - (1 << lengths)) << (-ends & 31), firsts)
+    return (pairs | np.append(pairs[1:] >> 32, 0)).astype(">u4").tobytes()[: (ends[-1] + 7) // 8]
 
 
 def _level_codes(levels: Ints, rank: Ints, counts: Ints, ones: Ints) -> Ints:

@@ -50,9 +50,7 @@ class Encoder:
         self._across, self._down = (-(-side // 16) for side in size)
         self._margins = 16 * self._across - size[0], 16 * self._down - size[1]
         self._count = 0
-        macroblocks = self._across * self._down
-        self._sizes = np.tile(_SIZES, macroblocks)
-        self._prefixes = np.tile([_UNMOVED] + [_code("")] * (len(_SIZES) - 1), macroblocks)
+        self._sizes = np.tile(_SIZES, self._across * self._down)
         self._neighbours = _neighbours(self._across, self._down)
         self._has_context = self._neighbours[0] >= 0
         self._lone_contexts = np.where(self._sizes == 4, CHROMA_DC, 0)
@@ -94,13 +92,13 @@ class Encoder:
             slots.append(macroblock * (16 * len(_SIZES)) + order[within])
             levels.append(level)
         slot = np.concatenate(slots)
-        in_turn = np.argsort(slot ^ 15)  # A block's last level goes first.
+        in_turn = np.argsort(slot ^ 15, kind="stable")  # A block's last level goes first.
         block, place = slot[in_turn] >> 4, slot[in_turn] & 15
         counts = np.bincount(block, minlength=len(self._sizes))
-        left, above = (counts[each] for each in self._neighbours)
+        left, above = (counts.take(each) for each in self._neighbours)
         contexts = np.where(self._has_context, (left + above + 1) >> 1, self._lone_contexts)
         nonzero = Levels(block, place, np.concatenate(levels)[in_turn].astype(np.int64), counts)
-        return block_codes(nonzero, self._sizes, contexts, self._prefixes)
+        return block_codes(nonzero, self._sizes, contexts, _UNMOVED, len(_SIZES))
 
     def _parameters(self) -> bytes:
         """Clauses 7.3.2.1 and 7.3.2.2: level 4, one reference picture, BT.601's colours, no deblocking."""
