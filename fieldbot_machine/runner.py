@@ -67,17 +67,17 @@ class LocalRunner:
         if not is_step:
             self._due_s = [now_s] * len(self._timers)
 
-    def expect(self, topic: Topic, capture: Capture, now_s: float) -> None:
-        """Tells of a picture that will be sent at that time. Tell of all pictures, in their order, or of none.
+    def expect(self, stage: str, topic: Topic, capture: Capture, now_s: float) -> None:
+        """Tells a stage of a picture that will be sent at that time. Tell it of all pictures, in order, or of none.
 
-        Each stage that needs only pictures starts on it in a thread of its own. The results are the same, and go out
-        when the picture is sent.
+        If it needs only pictures, it starts in a thread of its own. The results are the same, and go out when the
+        picture is sent.
         """
-        for wiring in self._graph:
-            for each in wiring.inputs if wiring.name in self._threads else ():
-                if each.topic == topic:
-                    work = partial(self._outputs, wiring, topic.name, each.deliver, capture, now_s)
-                    self._begun[wiring.name].append(self._threads[wiring.name].submit(work))
+        (wiring,) = (each for each in self._graph if each.name == stage)
+        for each in wiring.inputs if stage in self._threads else ():
+            if each.topic == topic:
+                work = partial(self._outputs, wiring, topic.name, each.deliver, capture, now_s)
+                self._begun[stage].append(self._threads[stage].submit(work))
 
     def send(self, topic: Topic, value: object) -> None:
         self._queue.append((topic, value))

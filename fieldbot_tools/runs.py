@@ -1,6 +1,8 @@
 """A profile at a desk: sensor readings go to a runner, and what the stages make of them to a run's folder."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -55,16 +57,24 @@ class Run:
         self._jobs, self._rigs, self._drives = jobs, {name: rigs[name] for name in cameras_of(jobs)}, profile in DRIVING
         around = Surroundings(desk_settings(settings), mounts_of(rigs), opener, folder=folder)
         graph = profile_graph(profile, around.settings, jobs)
-        self.runner = start(graph, around)
+        with ThreadPoolExecutor(1) as thread:
+            if not brief:  # The report's libraries load while the models do.
+                thread.submit(import_module, "fieldbot_tools.reports.page")
+            self.runner = start(graph, around)
         self.recorder = Recorder(self.runner, graph, jobs, settings, folder, brief)
 
     def reads(self, camera: str) -> bool:
         return camera in self._rigs
 
     def expect(self, now_s: float, camera: str, stamp_s: float, read: Callable[[], Picture]) -> None:
-        """A picture will be played at that time; see `LocalRunner.expect`. Real nodes cannot start early."""
-        if isinstance(self.runner, LocalRunner):
-            self.runner.expect(topics.pictures(camera), Capture(stamp_s, optical_frame(camera), read), now_s)
+        """A picture will be played at that time, so its detectors may start. Real nodes cannot.
+
+        The road model stays with the caller, who would otherwise only wait.
+        """
+        capture = Capture(stamp_s, optical_frame(camera), read)
+        for job in self._jobs:
+            if job.kind != "road" and isinstance(self.runner, LocalRunner):
+                self.runner.expect(job.node, topics.pictures(camera), capture, now_s)
 
     def play(self, now_s: float, readings: Iterable[Reading]) -> None:
         self.runner.advance(now_s)

@@ -1,6 +1,8 @@
 """Writes plain message fields to a ROS 2 bag in MCAP, without ROS."""
 
 import shutil
+from collections.abc import Callable
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -53,7 +55,7 @@ class BagWriter:
             self._connections[topic] = self._writer.add_connection(
                 f"/{topic}", type_name, typestore=_TYPES, offered_qos_profiles=[_LATCHED] if latched else []
             )
-        raw = _TYPES.serialize_cdr(_build(type_name, message), type_name)
+        raw = _TYPES.serialize_cdr(_builder(type_name)(message), type_name)
         self._writer.write(self._connections[topic], round(received_s * 1e9), raw)
 
     def close(self) -> None:
@@ -63,21 +65,25 @@ class BagWriter:
             shutil.rmtree(self._folder)
 
 
-def _build(type_name: str, fields: Fields) -> Any:
-    return _TYPES.types[type_name](
-        **{name: _value(kind, fields.get(name)) for name, kind in _TYPES.fielddefs[type_name][1]}
+@cache
+def _builder(type_name: str) -> Callable[[Fields], Any]:
+    """It gives the message as rosbags wants it, with zeros for the fields that are left out."""
+    make, parts = _TYPES.types[type_name], [(name, *_converter(kind)) for name, kind in _TYPES.fielddefs[type_name][1]]
+    return lambda fields: make(
+        *[zero if (given := fields.get(name)) is None else convert(given) for name, convert, zero in parts]
     )
 
 
-def _value(kind: Any, given: Any) -> Any:
-    """The given value as rosbags wants it, or the field's zero."""
+def _converter(kind: Any) -> tuple[Callable[[Any], Any], Any]:
+    """Also returns the field's zero."""
     node, detail = kind
     if node == Nodetype.NAME:
-        return _build(detail, given or {})
+        return _builder(detail), _builder(detail)({})
     if node == Nodetype.BASE:
-        return given if given is not None else "" if detail[0] == "string" else 0
+        return lambda given: given, "" if detail[0] == "string" else 0
     item, length = detail
-    items = given if given is not None else [0] * length if node == Nodetype.ARRAY else []
+    convert, zero = _converter(item)
+    zeros = [zero] * length if node == Nodetype.ARRAY else []
     if item[0] == Nodetype.BASE and item[1][0] != "string":
-        return np.asarray(items, item[1][0])
-    return [_value(item, entry) for entry in items]
+        return partial(np.asarray, dtype=item[1][0]), np.asarray(zeros, item[1][0])
+    return lambda given: list(map(convert, given)), zeros

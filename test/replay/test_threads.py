@@ -33,13 +33,14 @@ def files(folder, names=("lane.csv", "run.mcap", "summary.json")):
     return [(folder / name).read_bytes() for name in names]
 
 
-def test_a_simulation_is_the_same_with_each_model_in_its_own_thread(tmp_path, monkeypatch, threads_of_models):
+def test_a_simulation_is_the_same_with_the_detector_in_its_own_thread(tmp_path, monkeypatch, threads_of_models):
     chosen = settings({"sim.scenario": "seedlings", "sim.length_m": 0.8, "replay.video": False})
     simulate(chosen, tmp_path / "ahead")
-    assert len(threads_of_models - {threading.current_thread()}) == 2
+    assert len(threads_of_models - {threading.current_thread()}) == 1
+    threads_of_models.clear()
     monkeypatch.setattr(Run, "expect", lambda *_: None)
     simulate(chosen, tmp_path / "in_turn")
-    assert threading.current_thread() in threads_of_models
+    assert threads_of_models == {threading.current_thread()}
     assert files(tmp_path / "ahead") == files(tmp_path / "in_turn")
 
 
@@ -50,7 +51,7 @@ def test_a_replay_is_the_same_as_one_event_at_a_time(tmp_path, threads_of_models
     chosen = settings(FRONT_MOUNT | {"front.hfov_deg": 70, "replay.fps": 30})
     summary = replay(tmp_path / "drive", tmp_path / "ahead", chosen)
     assert (summary["frames"], summary["skipped"]) == (11, 1)
-    assert threading.current_thread() not in threads_of_models
+    assert len(threads_of_models - {threading.current_thread()}) == 1
 
     (tmp_path / "in_turn").mkdir()
     recording = open_recording(tmp_path / "drive", None, chosen)
