@@ -3,7 +3,7 @@
 import math
 from collections import defaultdict, deque
 from collections.abc import Callable, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Executor, Future
 from functools import partial
 from typing import Any, Protocol
 
@@ -50,7 +50,6 @@ class LocalRunner:
         self._queue: deque[tuple[Topic, object]] = deque()
         self._timers = [(wiring, timer) for wiring in graph for timer in wiring.timers]
         self._due_s = [math.inf] * len(self._timers)
-        self._threads = {wiring.name: ThreadPoolExecutor(1) for wiring in graph if _needs_only_pictures(wiring)}
         self._begun: dict[str, deque[Future[_Routed]]] = {wiring.name: deque() for wiring in graph}
         for wiring in graph:
             for each in wiring.inputs:
@@ -67,17 +66,17 @@ class LocalRunner:
         if not is_step:
             self._due_s = [now_s] * len(self._timers)
 
-    def expect(self, stage: str, topic: Topic, capture: Capture, now_s: float) -> None:
+    def expect(self, stage: str, topic: Topic, capture: Capture, now_s: float, thread: Executor) -> None:
         """Tells a stage of a picture that will be sent at that time. Tell it of all pictures, in order, or of none.
 
-        If it needs only pictures, it starts in a thread of its own. The results are the same, and go out when the
-        picture is sent.
+        If it needs only pictures, it starts at once in `thread`, which does one thing at a time. The results are the
+        same, and go out when the picture is sent.
         """
         (wiring,) = (each for each in self._graph if each.name == stage)
-        for each in wiring.inputs if stage in self._threads else ():
+        for each in wiring.inputs if _needs_only_pictures(wiring) else ():
             if each.topic == topic:
                 work = partial(self._outputs, wiring, topic.name, each.deliver, capture, now_s)
-                self._begun[stage].append(self._threads[stage].submit(work))
+                self._begun[stage].append(thread.submit(work))
 
     def send(self, topic: Topic, value: object) -> None:
         self._queue.append((topic, value))
@@ -100,8 +99,6 @@ class LocalRunner:
         return next(each.refusal for each in outputs if isinstance(each, Answer))
 
     def close(self) -> Reports:
-        for thread in self._threads.values():
-            thread.shutdown()
         for wiring in self._graph:
             self._queue += wiring.routed(self._stages[wiring.name].close(self.now_s))
             self._deliver()

@@ -81,11 +81,11 @@ class Renderer:
             layers = [self._plants(strokes[is_behind], pose), upright[1], self._plants(strokes[~is_behind], pose)]
         else:
             layers = [self._plants(strokes, pose)]
-        return partial(self._paint, pose, self._shadows(strokes, pose), [draw_on_soil, *layers])
+        return partial(self._paint, pose, self._shadow_lines(strokes, pose), [draw_on_soil, *layers])
 
-    def _paint(self, pose: Pose, shadows: Pixels, layers: Sequence[Draw]) -> Pixels:
+    def _paint(self, pose: Pose, shadow_lines: tuple[Floats, Floats], layers: Sequence[Draw]) -> Pixels:
         world = self.ground_points(pose)
-        picture = self._soil(world, shadows)
+        picture = self._soil(world, self._shadows(*shadow_lines))
         cv2.copyTo(self._sky, self._is_sky, picture)
         for draw in layers:
             draw(picture)
@@ -144,13 +144,15 @@ class Renderer:
             parts.append(strokes)
         return np.concatenate(parts)
 
-    def _shadows(self, strokes: Floats, pose: Pose) -> Pixels:
+    def _shadow_lines(self, strokes: Floats, pose: Pose) -> tuple[Floats, Floats]:
         fallen = strokes[::2].copy()
         for point in (fallen[:, START], fallen[:, END]):
             point[:, :2] += point[:, 2:] * self._look.sun_slant
             point[:, 2] = 0
+        return self._shown(fallen, pose)[1:]
+
+    def _shadows(self, lines: Floats, widths: Floats) -> Pixels:
         shadows = np.zeros(self.is_ground.shape, np.uint8)
-        _, lines, widths = self._shown(fallen, pose)
         for width in np.unique(widths).tolist():
             cv2.polylines(shadows, lines[widths == width], False, 255, width, cv2.LINE_8, _SHIFT)
         return cv2.blur(shadows, (3, 3))

@@ -1,7 +1,6 @@
 """One camera as it truly is."""
 
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from copy import copy
 from functools import partial
 
@@ -34,18 +33,17 @@ class Sensor:
         is_veiled = flaw.mud_share or flaw.glare_share or flaw.shadow_share or flaw.dust
         self._veils = Veils(flaw, camera.lens.size, sim.seed) if is_veiled else None
         self._flaws = Flaws(self._camera, sim)
-        self._thread = ThreadPoolExecutor(1)
 
     def capture(self, truth: Pose, litter: Litter, bystander: Bystander | None) -> Picture:
         return self.trigger(truth, litter, bystander)[1]()
 
     def trigger(self, truth: Pose, litter: Litter, bystander: Bystander | None) -> tuple[float, Callable[[], Picture]]:
-        """Returns the stamp, and what waits for the picture. Another thread finishes it from the world of now."""
+        """Returns the stamp, and what finishes the picture with the world as it is now. Finish each once, in order."""
         on_soil, upright = partial(litter.as_it_lies().draw, camera=self._camera, pose=truth), None
         if bystander:
             upright = bystander.position[0], partial(copy(bystander).draw, camera=self._camera, pose=truth)
         stamp_s, paint = truth.stamp_s + self._late_s, self.renderer.sketch(truth, on_soil, upright)
-        return stamp_s, self._thread.submit(lambda: Picture(stamp_s, self._flawed(paint(), truth))).result
+        return stamp_s, lambda: Picture(stamp_s, self._flawed(paint(), truth))
 
     def _flawed(self, pixels: Pixels, truth: Pose) -> Pixels:
         flaw = self._flaw

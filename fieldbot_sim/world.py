@@ -3,6 +3,8 @@
 import math
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Executor
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -154,8 +156,8 @@ class World:
         self.has_arrived |= needed or reason.cause in _FOR_A_DRIVER
         return {"distance_m": round(self.distance_m, 2), "needed": needed}
 
-    def step(self) -> list[Frame]:
-        """Moves on by `STEP_S`, and returns the pictures that arrive now."""
+    def step(self, thread: Executor | None = None) -> list[Frame]:
+        """Moves on by `STEP_S`, and returns the pictures that arrive now. `thread` finishes those on their way."""
         sim = self._settings.sim
         self._vehicle.step(self.command if self._settings.steering.enabled else self._driver(), STEP_S)
         truth = self._vehicle.pose
@@ -170,9 +172,10 @@ class World:
             self._bystander.step(truth)
         if truth.stamp_s + 1e-6 >= _START_S + self._captures / sim.camera_hz:
             self._captures += 1
-            for name, stamp_s, read in self._capture(truth):
+            for name, stamp_s, finish in self._capture(truth):
                 if name == "front":
                     self._captured.append((stamp_s, truth))
+                read = thread.submit(finish).result if thread else cache(finish)
                 self.taken.append(Exposure(self._arrival_s(name), name, stamp_s, read))
                 self._in_transit.append(self.taken[-1])
         arrived = []
@@ -206,7 +209,9 @@ class World:
     def _arrival_s(self, camera: str) -> float:
         """No picture overtakes another."""
         steps = math.ceil((self._settings.camera(camera).delay_s + self._settings.sim.camera_delay_s - 1e-6) / STEP_S)
-        return max(self.now_s + max(steps, 0) * STEP_S, self._in_transit[-1].arrives_s if self._in_transit else -math.inf)
+        return max(
+            self.now_s + max(steps, 0) * STEP_S, self._in_transit[-1].arrives_s if self._in_transit else -math.inf
+        )
 
     def _driver(self) -> Drive:
         """Without steering, a person drives straight on."""

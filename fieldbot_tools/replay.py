@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import Executor, ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -91,8 +92,8 @@ class Replay:
             self._play(step)
 
     def play_all(self, events: Iterable[Event], on_progress: Callable[[], None]) -> None:
-        """With the same result, while other threads decode the next pictures and run the models on them."""
-        with read_ahead(self._prepared(events), _PICTURES_AHEAD) as batches:
+        """With the same result, while other threads decode the next pictures and run the detectors on them."""
+        with ThreadPoolExecutor(1) as thread, read_ahead(self._prepared(events, thread), _PICTURES_AHEAD) as batches:
             for batch in batches:
                 for step in batch:
                     self._play(step)
@@ -113,20 +114,20 @@ class Replay:
             self._run.engage_if_ready()
         self.pictures += isinstance(step.reading, Frame)
 
-    def _prepared(self, events: Iterable[Event]) -> Generator[list[_Step], None, None]:
+    def _prepared(self, events: Iterable[Event], thread: Executor) -> Generator[list[_Step], None, None]:
         """Up to each picture."""
         batch = []
         for step in filter(None, map(self._timed, events)):
             batch.append(step)
             if isinstance(step.reading, Frame):
-                self._expect(step.now_s, step.reading)
+                self._expect(thread, step.now_s, step.reading)
             if isinstance(step.reading, Frame) or len(batch) == _MOST_BETWEEN_PICTURES:
                 yield batch
                 batch = []
         yield batch
 
-    def _expect(self, now_s: float, frame: Frame) -> None:
-        self._run.expect(now_s, frame.camera, frame.picture.stamp_s, lambda: frame.picture)
+    def _expect(self, thread: Executor, now_s: float, frame: Frame) -> None:
+        self._run.expect(thread, now_s, frame.camera, frame.picture.stamp_s, lambda: frame.picture)
 
     def _timed(self, event: Event) -> _Step | None:
         """None for what is left out. It asks nothing of the stages, so it may run ahead of them."""

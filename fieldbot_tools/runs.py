@@ -1,7 +1,7 @@
 """A profile at a desk: sensor readings go to a runner, and what the stages make of them to a run's folder."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Executor, ThreadPoolExecutor
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -66,7 +66,7 @@ class Run:
     def reads(self, camera: str) -> bool:
         return camera in self._rigs
 
-    def expect(self, now_s: float, camera: str, stamp_s: float, read: Callable[[], Picture]) -> None:
+    def expect(self, thread: Executor, now_s: float, camera: str, stamp_s: float, read: Callable[[], Picture]) -> None:
         """A picture will be played at that time, so its detectors may start. Real nodes cannot.
 
         The road model stays with the caller, who would otherwise only wait.
@@ -74,7 +74,7 @@ class Run:
         capture = Capture(stamp_s, optical_frame(camera), read)
         for job in self._jobs:
             if job.kind != "road" and isinstance(self.runner, LocalRunner):
-                self.runner.expect(job.node, topics.pictures(camera), capture, now_s)
+                self.runner.expect(job.node, topics.pictures(camera), capture, now_s, thread)
 
     def play(self, now_s: float, readings: Iterable[Reading]) -> None:
         self.runner.advance(now_s)

@@ -1,5 +1,6 @@
 """The closed loop of the simulated world and a profile. In one process, the same seed gives the same result."""
 
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, nullcontext
 from pathlib import Path
 from typing import Any
@@ -61,27 +62,33 @@ def simulate(
         run = _start_run(world, with_boundary(settings, world, folder), folder, start, brief)
         if world.has_boundary:  # The folder is a draft, and moves.
             save_settings(changed(settings, "field", boundary=BOUNDARY), folder / "config.yaml")
-        gate = run.recorder.gate
-        assert gate
         try:
-            with many_pictures(), closing(BagWriter(folder / _SENSORS)) if record else nullcontext() as sensors:
-                while not world.over:
-                    frames = world.step()
-                    for exposure in world.taken:
-                        run.expect(*exposure)
-                    run.play(world.now_s, [world.odometry, *world.placings, *frames])
-                    if would_engage(world, gate):
-                        run.engage_if_ready()
-                    if gate.is_held:
-                        world.wait()
-                    if sensors:
-                        _record(sensors, world, frames, settings)
-                    on_progress(world.distance_m, world.length_m)
+            with closing(BagWriter(folder / _SENSORS)) if record else nullcontext() as sensors:
+                _drive(world, run, sensors, settings, on_progress)
         except KeyboardInterrupt:
             if run.recorder.pictures:
                 _finish(run, world, folder, ["Ended early: interrupted"])
             raise
         return _finish(run, world, folder, [])
+
+
+def _drive(world: World, run: Run, sensors: BagWriter | None, settings: Settings, on_progress: Progress) -> None:
+    """While a picture is on its way, a second thread finishes it and looks for people in it."""
+    gate = run.recorder.gate
+    assert gate
+    with many_pictures(), ThreadPoolExecutor(1) as thread:
+        while not world.over:
+            frames = world.step(thread)
+            for exposure in world.taken:
+                run.expect(thread, *exposure)
+            run.play(world.now_s, [world.odometry, *world.placings, *frames])
+            if would_engage(world, gate):
+                run.engage_if_ready()
+            if gate.is_held:
+                world.wait()
+            if sensors:
+                _record(sensors, world, frames, settings)
+            on_progress(world.distance_m, world.length_m)
 
 
 def with_boundary(settings: Settings, world: World, folder: Path) -> Settings:

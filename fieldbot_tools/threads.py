@@ -1,7 +1,6 @@
 """Spreads work on pictures over the cores. OpenCV and the networks let other threads run meanwhile."""
 
 import os
-import sys
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -13,8 +12,6 @@ import cv2
 _MOST_THREADS = 4
 """Each holds a picture, and what is made of it."""
 _KEPT_BYTES = 16 << 20
-_SWITCH_S = 0.0001
-"""How long a thread waits for Python between two calls of a library, while its core stands idle."""
 T = TypeVar("T")
 R = TypeVar("R")
 
@@ -24,14 +21,12 @@ def many_pictures() -> Iterator[None]:
     """For work that has threads of its own. OpenCV's would only spin and take their cores."""
     # Once glibc has freed a block of this size, it keeps smaller ones for reuse. Fresh pages cost as much as decoding.
     bytes(_KEPT_BYTES)
-    threads, switch_s = cv2.getNumThreads(), sys.getswitchinterval()
+    threads = cv2.getNumThreads()
     cv2.setNumThreads(1)
-    sys.setswitchinterval(_SWITCH_S)
     try:
         yield
     finally:
         cv2.setNumThreads(threads)
-        sys.setswitchinterval(switch_s)
 
 
 @contextmanager

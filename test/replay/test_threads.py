@@ -33,12 +33,13 @@ def files(folder, names=("lane.csv", "run.mcap", "summary.json")):
     return [(folder / name).read_bytes() for name in names]
 
 
-def test_a_simulation_is_the_same_with_the_detector_in_its_own_thread(tmp_path, monkeypatch, threads_of_models):
+def test_a_simulation_is_the_same_with_and_without_a_second_thread(tmp_path, monkeypatch, threads_of_models):
     chosen = settings({"sim.scenario": "seedlings", "sim.length_m": 0.8, "replay.video": False})
     simulate(chosen, tmp_path / "ahead")
     assert len(threads_of_models - {threading.current_thread()}) == 1
     threads_of_models.clear()
     monkeypatch.setattr(Run, "expect", lambda *_: None)
+    monkeypatch.setattr(World, "step", lambda world, _, step=World.step: step(world))
     simulate(chosen, tmp_path / "in_turn")
     assert threads_of_models == {threading.current_thread()}
     assert files(tmp_path / "ahead") == files(tmp_path / "in_turn")
