@@ -25,8 +25,10 @@ def draw_mask(pixels: Pixels, mask: Mask) -> None:
 
 def draw_road(pixels: Pixels, is_road: Flags) -> None:
     """As `draw_mask`, and several times as fast, where each pixel is road or not."""
-    tinted = cv2.addWeighted(pixels, 1 - _ROAD_COVER, plain(pixels, _ROAD_BGR), _ROAD_COVER, 0)
-    cv2.copyTo(tinted, is_road.view(np.uint8), pixels)
+    if len(lines := np.flatnonzero(is_road.any(axis=1))):
+        part, is_road = (each[lines[0] : lines[-1] + 1] for each in (pixels, is_road))
+        tinted = cv2.addWeighted(part, 1 - _ROAD_COVER, plain(part, _ROAD_BGR), _ROAD_COVER, 0)
+        cv2.copyTo(tinted, is_road.view(np.uint8), part)
 
 
 def draw_lane(pixels: Pixels, lane: Lane, camera: Camera) -> None:

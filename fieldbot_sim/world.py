@@ -209,9 +209,7 @@ class World:
     def _arrival_s(self, camera: str) -> float:
         """No picture overtakes another."""
         steps = math.ceil((self._settings.camera(camera).delay_s + self._settings.sim.camera_delay_s - 1e-6) / STEP_S)
-        return max(
-            self.now_s + max(steps, 0) * STEP_S, self._in_transit[-1].arrives_s if self._in_transit else -math.inf
-        )
+        return max([self.now_s + max(steps, 0) * STEP_S, *(each.arrives_s for each in self._in_transit)])
 
     def _driver(self) -> Drive:
         """Without steering, a person drives straight on."""

@@ -27,6 +27,7 @@ from fieldbot_perception.detector import Detector, at_score
 from fieldbot_perception.segmenter import Segmenter
 from fieldbot_perception.suppression import suppress
 from fieldbot_tools.reports import detector_pictures
+from fieldbot_tools.threads import mapped
 
 EVALUATION_FILES = {"road": ("scores.json",), "detector": ("scores.json", "box_sizes.png", "mistakes")}
 """By task."""
@@ -65,7 +66,8 @@ def evaluate_model(
     samples = [sample for folder in data for sample in read_box_set(folder, classes, **reading)]
     if out and feature_maps:
         detector_pictures.write_feature_maps(detector, Picture(0, samples[0].read()), out / "feature_maps")
-    raw = [(sample, _candidates(detector, Picture(0, sample.read()), long_side)) for sample in samples]
+    with mapped(lambda sample: _candidates(detector, Picture(0, sample.read()), long_side), samples) as candidates:
+        raw = list(zip(samples, candidates, strict=True))
     scores: dict[str, Any] = {"pictures": len(samples), "min_score": thresholds.score}
     scores |= _box_scores(raw, thresholds, len(classes)) | _class_scores(raw, thresholds, classes)
     if grid:  # Equal thresholds are ordinary suppression.

@@ -12,7 +12,7 @@ from rich.progress import track
 from fieldbot_core.errors import InputError
 from fieldbot_core.model_settings import DetectorSettings, ModelSettings
 from fieldbot_core.settings import Settings
-from fieldbot_core.values import Floats, Picture
+from fieldbot_core.values import Floats, Picture, Pixels
 from fieldbot_learn.labels.annotation import Annotation, Shape
 from fieldbot_learn.labels.coco import write_coco
 from fieldbot_learn.labels.labelme import write_labelme
@@ -21,7 +21,8 @@ from fieldbot_learn.training.recipe import RECORDING_MARK
 from fieldbot_perception.bundle import load_bundle
 from fieldbot_perception.detector import Detector
 from fieldbot_perception.segmenter import Segmenter
-from fieldbot_tools.recordings.opening import open_cameras, spread_pictures
+from fieldbot_tools.recordings.opening import open_cameras, pictures_at, spread_pictures
+from fieldbot_tools.threads import mapped
 
 _MOST_CANDIDATES = 1500
 """From each recording."""
@@ -42,22 +43,28 @@ def label(
     labeller = _road_labeller(model) if manifest.task == "road" else _box_labeller(model)
     name = camera or ("down" if manifest.any_way_up else "front")
     frames, looks, doubts, notes = [], [], [], []
+
+    def judge(numbered: tuple[int, Picture]) -> tuple[int, Pixels, float]:
+        index, picture = numbered
+        return index, cv2.resize(picture.pixels, (12, 9), interpolation=cv2.INTER_AREA).ravel(), labeller(picture)[1]
+
     for source in sources:
         recording = open_cameras(source, [name], name, settings)
-        for index, picture in track(spread_pictures(recording, _MOST_CANDIDATES), "Looking", transient=True):
-            frames.append((source, index))
-            looks.append(cv2.resize(picture.pixels, (12, 9), interpolation=cv2.INTER_AREA).ravel())
-            doubts.append(labeller(picture)[1])
+        with mapped(judge, spread_pictures(recording, _MOST_CANDIDATES)) as judged:
+            for index, look, doubt in track(judged, "Looking", transient=True):
+                frames.append((source, index))
+                looks.append(look)
+                doubts.append(doubt)
         notes += recording.notes
     chosen = {frames[index] for index in choose(np.array(looks, float), np.array(doubts), count)}
     annotations, counts = [], Counter[str]()
     for source, stem in zip(sources, _stems(sources), strict=True):
-        for index, picture in spread_pictures(open_cameras(source, [name], name, settings), _MOST_CANDIDATES):
-            if (source, index) in chosen:
-                file = out / f"{stem}{RECORDING_MARK}{index:06d}.jpg"
-                file.with_suffix(_UNLABELLED).write_bytes(cv2.imencode(".jpg", picture.pixels)[1].tobytes())
-                annotations.append(Annotation(file, picture.size, labeller(picture)[0]))
-                counts[stem] += 1
+        numbers = sorted(index for own, index in chosen if own == source)
+        for index, picture in pictures_at(open_cameras(source, [name], name, settings), numbers) if numbers else ():
+            file = out / f"{stem}{RECORDING_MARK}{index:06d}.jpg"
+            file.with_suffix(_UNLABELLED).write_bytes(cv2.imencode(".jpg", picture.pixels)[1].tobytes())
+            annotations.append(Annotation(file, picture.size, labeller(picture)[0]))
+            counts[stem] += 1
     if tool == "cvat":
         write_coco(out / "annotations.json", annotations, manifest.classes, out)
     for annotation in annotations if tool != "cvat" else ():

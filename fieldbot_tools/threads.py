@@ -3,7 +3,7 @@
 import os
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import TypeVar
 
@@ -31,11 +31,21 @@ def many_pictures() -> Iterator[None]:
 
 @contextmanager
 def mapped(work: Callable[[T], R], items: Iterable[T]) -> Iterator[Iterator[R]]:
-    """Gives the results in order, each of which should be small. No work goes on after the block."""
+    """Gives the results in order, and takes only a few items ahead of them. No work goes on after the block."""
+    threads = min(os.cpu_count() or 1, _MOST_THREADS)
+    pool = ThreadPoolExecutor(threads)
+
+    def results() -> Iterator[R]:
+        coming: deque[Future[R]] = deque()
+        for item in items:
+            coming.append(pool.submit(work, item))
+            if len(coming) > 2 * threads:
+                yield coming.popleft().result()
+        yield from (each.result() for each in coming)
+
     with many_pictures():
-        pool = ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS))
         try:
-            yield pool.map(work, items)
+            yield results()
         finally:
             pool.shutdown(cancel_futures=True)
 

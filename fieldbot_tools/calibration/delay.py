@@ -1,6 +1,6 @@
 """How late a camera's stamps are against odometry, from the motion that both see."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import cv2
@@ -13,6 +13,7 @@ from fieldbot_core.poses import Pose
 from fieldbot_core.rig import Rig
 from fieldbot_core.values import Floats, Frame, Picture, Pixels
 from fieldbot_tools.recordings.events import Event
+from fieldbot_tools.threads import mapped
 
 _DELAYS_S = np.arange(-0.3, 0.5, 0.001)
 _MAX_ERROR_S = 0.01
@@ -24,19 +25,20 @@ _ADVICE = "record half a minute over textured ground in which the machine starts
 
 
 def camera_delay(events: Iterable[Event], rig: Rig) -> tuple[float, dict[str, Any]]:
-    poses, steps, last = [], [], None
-    for event in events:
-        if isinstance(event, Pose):
-            poses.append(event)
-        elif isinstance(event, Frame) and event.camera == rig.name:
-            picture = event.picture
-            if (
-                last
-                and 0 < picture.stamp_s - last.stamp_s < 0.3
-                and (step := _step(last, picture, rig.camera(picture.size)))
-            ):
-                steps.append((last.stamp_s, picture.stamp_s, *step))
-            last = picture
+    poses: list[Pose] = []
+
+    def pairs() -> Iterator[tuple[Picture, Picture, Camera]]:
+        last = None
+        for event in events:
+            if isinstance(event, Pose):
+                poses.append(event)
+            elif isinstance(event, Frame) and event.camera == rig.name:
+                if last and 0 < event.picture.stamp_s - last.stamp_s < 0.3:
+                    yield last, event.picture, rig.camera(event.picture.size)
+                last = event.picture
+
+    with mapped(lambda pair: _step(*pair), pairs()) as found:
+        steps = list(filter(None, found))
     if len(poses) < 2:
         raise InputError("the recording has no odometry")
     stamps, course = _course(poses)
@@ -69,8 +71,8 @@ def _cost(times: Floats, seen: Floats, stamps: Floats, course: Floats) -> float:
     return float(cost)
 
 
-def _step(first: Picture, second: Picture, camera: Camera) -> tuple[float, float] | None:
-    """The distance and the turn between two pictures. The camera's nodding and rolling are fitted too."""
+def _step(first: Picture, second: Picture, camera: Camera) -> tuple[float, ...] | None:
+    """Both stamps, and the distance and the turn between them. The camera's nodding and rolling are fitted too."""
     scale = min(1.0, _WORKING_PX / first.size[0])
     before, after = (_grey(picture, scale) for picture in (first, second))
     if before.shape != after.shape or (start := cv2.goodFeaturesToTrack(before, 300, 0.01, 8)) is None:
@@ -95,7 +97,7 @@ def _step(first: Picture, second: Picture, camera: Camera) -> tuple[float, float
         )
 
     distance_m, turn_rad, _, _ = least_squares(misfit, np.zeros(4), loss="soft_l1", f_scale=0.3, x_scale="jac").x
-    return distance_m, turn_rad
+    return first.stamp_s, second.stamp_s, distance_m, turn_rad
 
 
 def _grey(picture: Picture, scale: float) -> Pixels:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache, partial
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +20,7 @@ from fieldbot_machine.ros.images import picture_from_message
 from fieldbot_machine.ros.names import FIX, IMU, TRANSFORMS, ros_name
 from fieldbot_tools.recordings.bag_files import BagFiles
 from fieldbot_tools.recordings.bag_topics import calibration_topics, camera_topics, given_topic, named, odometry_topic
-from fieldbot_tools.recordings.events import Event, Unreadable
+from fieldbot_tools.recordings.events import Event, Unreadable, Wanted, every
 
 
 class Bag:
@@ -48,10 +49,13 @@ class Bag:
                 self.rigs[name].reported_mount = self.base_from(picture.header.frame_id)
                 self.rigs[name].reported_frame = picture.header.frame_id
 
-    def events(self) -> Iterator[Event]:
+    def events(self, wanted: Wanted = every) -> Iterator[Event]:
         """A message without a stamp takes the time at which it was recorded."""
         placing = [*self.fixes, *(self._links if self.fixes else ()), *self.imus]
+        numbers = count()
         for topic, received_s, decode in self.files.messages([*self.cameras, *placing, self.odometry or ""]):
+            if topic in self.cameras and not wanted(next(numbers)):
+                continue
             try:
                 if topic in self.cameras:
                     picture = picture_from_message(decode())

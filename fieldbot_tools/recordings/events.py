@@ -1,6 +1,6 @@
 """What a recording, or the simulator, hands to the stages."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -20,6 +20,14 @@ class Unreadable:
 Event = Frame | Pose | Fix | Tilt | MapLink | Unreadable
 
 
+Wanted = Callable[[int], bool]
+"""Says of each picture's number whether to decode it. Damaged pictures have numbers too."""
+
+
+def every(_: int) -> bool:
+    return True
+
+
 class Recording(Protocol):
     rigs: dict[str, Rig]
     """The cameras that it holds."""
@@ -28,4 +36,4 @@ class Recording(Protocol):
     notes: list[str]
     """What was wrong with the files, once they have been read."""
 
-    def events(self) -> Iterator[Event]: ...
+    def events(self, wanted: Wanted = every) -> Iterator[Event]: ...

@@ -1,7 +1,8 @@
 """Opens whatever `replay` is given."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import count
 from pathlib import Path
 
 from fieldbot_core.errors import InputError
@@ -37,14 +38,28 @@ def open_cameras(path: Path, cameras: Sequence[str], lone: str, settings: Settin
 
 def spread_pictures(recording: Recording, most: int) -> Iterator[tuple[int, Picture]]:
     """About that many, evenly over the recording, with their numbers."""
-    stride, index = max(1, math.ceil(recording.frames / most)), -1
-    cause = "it is empty"
-    for event in recording.events():
+    return pictures_at(recording, count(0, max(1, math.ceil(recording.frames / most))))
+
+
+def pictures_at(recording: Recording, numbers: Iterable[int]) -> Iterator[tuple[int, Picture]]:
+    """There are numbers, and they rise. The next picture stands in for a damaged one, and no others are decoded."""
+    coming, number, cause, is_empty = iter(numbers), -1, "it is empty", True
+    due = next(coming)
+
+    def wanted(offered: int) -> bool:
+        nonlocal number
+        number = offered
+        return number >= due
+
+    for event in recording.events(wanted):
         if isinstance(event, Unreadable):
             cause = event.cause
-        elif isinstance(event, Frame) and (index := index + 1) % stride == 0:
-            yield index, event.picture
-    if index < 0:
+        elif isinstance(event, Frame):
+            yield number, event.picture
+            due, is_empty = next((each for each in coming if each > number), -1), False
+            if due < 0:
+                return
+    if is_empty:
         raise InputError(f"no picture of the recording could be read: {cause}")
 
 

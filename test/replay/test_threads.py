@@ -2,7 +2,9 @@
 
 import json
 import threading
+from contextlib import closing
 
+import cv2
 import numpy as np
 import pytest
 
@@ -10,10 +12,12 @@ from fieldbot_core.drawing import draw_mask, draw_road
 from fieldbot_core.errors import InputError
 from fieldbot_core.pictures import write_picture
 from fieldbot_core.values import Mask
+from fieldbot_machine.ros import outgoing
 from fieldbot_machine.stages.pictures import ModelStage
 from fieldbot_sim.scenarios import simulated_settings
 from fieldbot_sim.world import World
-from fieldbot_tools.recordings.opening import open_recording
+from fieldbot_tools.recordings.bag_writer import BagWriter
+from fieldbot_tools.recordings.opening import open_recording, pictures_at, spread_pictures
 from fieldbot_tools.replay import Replay, replay
 from fieldbot_tools.runs import Run
 from fieldbot_tools.simulation import simulate
@@ -112,6 +116,7 @@ def test_an_error_comes_after_the_results_before_it():
 def test_a_hard_mask_is_drawn_as_a_soft_one():
     soft, hard = field_picture(), field_picture()
     is_road = np.random.default_rng(0).uniform(size=soft.shape[:2]) < 0.5
+    is_road[:50] = False
     draw_mask(soft, Mask(0, is_road * np.uint8(255)))
     draw_road(hard, is_road)
     assert np.abs(soft.astype(int) - hard).max() <= 1
@@ -123,3 +128,33 @@ def test_the_desks_bench_runs_its_three_commands(fieldbot):
     assert min(figures["decode_ms"], figures["sim_real_times"]) > 0
     for name in ("replay", "predict"):
         assert figures[f"{name}_decodes"] == pytest.approx(figures[f"{name}_ms"] / figures["decode_ms"], 0.02, 0.02)
+
+
+@pytest.mark.parametrize("kind", ["pictures", "bag"])
+def test_only_wanted_pictures_are_decoded_and_the_next_stands_in_for_a_damaged_one(tmp_path, monkeypatch, kind):
+    contents = [cv2.imencode(".png", np.full((8, 8, 3), index, np.uint8))[1].ravel() for index in range(12)]
+    contents[4], source = contents[4][:9], tmp_path / kind
+    if kind == "bag":
+        with closing(BagWriter(source)) as bag:
+            for index, content in enumerate(contents):
+                message = {"header": outgoing.header(5 + index, "eye"), "format": "png", "data": content}
+                bag.write("front/image_raw/compressed", 5 + index, message)
+    else:
+        source.mkdir()
+        for index, content in enumerate(contents):
+            (source / f"{index}.png").write_bytes(content.tobytes())
+    decoded, decode = [], cv2.imdecode
+    monkeypatch.setattr(cv2, "imdecode", lambda *given: decoded.append(1) or decode(*given))
+    found = spread_pictures(open_recording(source, None, settings()), 3)
+    assert [(number, picture.pixels[0, 0, 0]) for number, picture in found] == [(0, 0), (5, 5), (8, 8)]
+    assert len(decoded) == 3
+
+
+def test_a_videos_chosen_frames_keep_their_numbers_and_stamps(tmp_path):
+    video = cv2.VideoWriter(str(tmp_path / "a.mp4"), cv2.VideoWriter.fourcc(*"mp4v"), 10, (64, 48))
+    for index in range(12):
+        video.write(np.full((48, 64, 3), 20 * index, np.uint8))
+    video.release()
+    found = pictures_at(open_recording(tmp_path / "a.mp4", None, settings()), [3, 10])
+    shown = [(number, round(each.stamp_s * 10), round(each.pixels.mean() / 20)) for number, each in found]
+    assert shown == [(3, 3, 3), (10, 10, 10)]

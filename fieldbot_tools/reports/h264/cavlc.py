@@ -112,7 +112,8 @@ def packed(codes: Ints) -> bytes:
     # Some code ends in each word of 32 bits. The first of them may have begun in the word before.
     firsts = np.searchsorted(ends, np.arange(0, ends[-1], 32), side="right")
     pairs = np.bitwise_or.reduceat((codes - (1 << lengths)) << (-ends & 31), firsts)
-    return (pairs | np.append(pairs[1:] >> 32, 0)).astype(">u4").tobytes()[: (ends[-1] + 7) // 8]
+    words: Ints = pairs | np.append(pairs[1:] >> 32, 0)
+    return words.astype(">u4").tobytes()[: (ends[-1] + 7) // 8]
 
 
 def _level_codes(levels: Ints, rank: Ints, counts: Ints, ones: Ints) -> Ints:
