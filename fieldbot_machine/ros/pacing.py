@@ -11,7 +11,7 @@ from fieldbot_machine.ros.ports import RELIABLE, Outlet
 from fieldbot_machine.values import Capture
 
 PROGRESS, END = "pacing/progress", "pacing/end"
-_AWAITED = ("image_raw", "mask", "boxes", "guidance")
+_AWAITED = ("image_raw", "mask", "boxes", "guidance", "drive")
 
 
 def is_awaited(usual: str) -> bool:

@@ -151,7 +151,7 @@ class RemoteRunner:
     def _timers_have_run(self) -> bool:
         """A timer on the sent clock may fall between two of its steps."""
         return all(
-            abs(self.now_s - (self._progress[wiring.name]["ticked_s"] or 0)) <= _STEP_S * (1.5 if timer.steady else 2.5)
+            abs(self.now_s - (self._progress[wiring.name]["ticked_s"] or 0)) <= _STEP_S * (0.5 if timer.steady else 2.5)
             for wiring in self._graph
             for timer in wiring.timers[:1]
         )

@@ -29,7 +29,8 @@ def column(file, name):
 def test_a_moving_recording_with_a_fault_gives_the_same_lanes_picks_and_stops(tmp_path):
     sim, bag, local, nodes = (tmp_path / name for name in ("sim", "bag", "local", "nodes"))
     simulate(settings({"sim.length_m": 12, "sim.film_per_m2": 3, "steering.speed_m_s": 1.5}), sim, True, brief=True)
-    copy_bag(sim / "sensors", bag, lambda topic, after_s: not (topic.startswith("/front/") and 5 < after_s < 5.8))
+    # The nodes hear of a stop or a start one step of the clock later, so no pick may fall on either.
+    copy_bag(sim / "sensors", bag, lambda topic, after_s: not (topic.startswith("/front/") and 4.9 < after_s < 6.1))
     here = replay(bag, local, settings(config=sim / "config.yaml"))
     options = ["--bag", bag, "--config", sim / "config.yaml", "--out", nodes]
     subprocess.run([sys.executable, "-m", "fieldbot_tools", "run", "replay", *options], check=True, timeout=300)
