@@ -23,6 +23,7 @@ from fieldbot_machine.plans import STAGES
 from fieldbot_machine.ros.incoming import seconds
 from fieldbot_nav.safety.gate import State
 from fieldbot_sim.scenarios import simulated_settings
+from fieldbot_tools.bench.load import other_program
 from fieldbot_tools.bench.scene import view
 from fieldbot_tools.nodes.testbed import Testbed, running
 
@@ -194,9 +195,10 @@ def fault_bench(settings: Settings, camera_hz: float, apart: bool) -> Iterator[F
             yield FaultBench(bed, settings)
 
 
-def fault_times(settings: Settings, repeats: int) -> Iterator[dict[str, Any]]:
-    for apart in (False, True):
-        yield from _fault_times(settings, repeats, apart)
+def fault_times(settings: Settings, repeats: int, busy_share: float = 0.0) -> Iterator[dict[str, Any]]:
+    with other_program(busy_share):
+        for apart in (False, True):
+            yield from _fault_times(settings, repeats, apart)
 
 
 def _fault_times(settings: Settings, repeats: int, apart: bool) -> Iterator[dict[str, Any]]:

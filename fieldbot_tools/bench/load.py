@@ -18,7 +18,7 @@ _STATUS_S, _PICTURES_EVERY, _MAP_EVERY = 0.1, 2, 10
 def other_program(share: float) -> Iterator[None]:
     """It takes that share of each core, at the usual priority."""
     context = multiprocessing.get_context("spawn")
-    workers = [context.Process(target=_work, args=(share,), daemon=True) for _ in os.sched_getaffinity(0) if share]
+    workers = [context.Process(target=_work, args=(share, os.getpid())) for _ in os.sched_getaffinity(0) if share]
     for worker in workers:
         worker.start()
     try:
@@ -29,10 +29,10 @@ def other_program(share: float) -> Iterator[None]:
             worker.join()
 
 
-def _work(share: float) -> None:
+def _work(share: float, parent: int) -> None:
     """It makes up for time that it was denied."""
     start_s, used_s = time.monotonic(), time.process_time()
-    for spell in itertools.count(1):
+    for spell in itertools.takewhile(lambda _: os.getppid() == parent, itertools.count(1)):
         while time.process_time() - used_s < spell * _SPELL_S:
             pass
         time.sleep(max(start_s + spell * _SPELL_S / share - time.monotonic(), 0))

@@ -16,6 +16,7 @@ from fieldbot_tools.reports.console import print_figures, print_table
 
 app = typer.Typer()
 Workers = Annotated[int, typer.Option(min=1, help="Local processes.")]
+Busy = Annotated[float, typer.Option(min=0, max=0.9, help="Another program takes this share of each core.")]
 Drawn = Annotated[bool, typer.Option("--drawn", help="Draw the pictures and run the models; ten times as slow.")]
 
 
@@ -72,7 +73,7 @@ def machine(
     wide: Annotated[
         bool, typer.Option("--wide", help="A bank of 3 m under three down cameras, a rear camera, and 2 m/s.")
     ] = False,
-    busy: Annotated[float, typer.Option(min=0, max=0.9, help="Another program takes this share of each core.")] = 0,
+    busy: Busy = 0,
     config: Config = None,
     assignments: Assignments = None,
 ) -> None:
@@ -89,6 +90,7 @@ def machine(
 @app.command()
 def faults(
     repeats: Annotated[int, typer.Option(min=1, help="Of each fault.")] = 3,
+    busy: Busy = 0,
     config: Config = None,
     assignments: Assignments = None,
 ) -> None:
@@ -98,7 +100,7 @@ def faults(
     require_ros()
     from fieldbot_tools.bench.faults import fault_times
 
-    print_table(list(fault_times(settings_from(config, assignments), repeats)))
+    print_table(list(fault_times(settings_from(config, assignments), repeats, busy)))
 
 
 @app.command()
