@@ -32,8 +32,9 @@ from fieldbot_machine.ros.switches import Switch
 from fieldbot_machine.ros.transforms import lookup_for
 from fieldbot_machine.sharing import by_node
 from fieldbot_machine.strain import StrainMeter
+from fieldbot_machine.turns import Turns
 from fieldbot_machine.values import Capture
-from fieldbot_nav.safety.gate import PICKUP, VIEW
+from fieldbot_nav.safety.gate import PICKUP
 from fieldbot_perception.backends.choice import Opener
 from fieldbot_perception.backends.sharing import open_shared
 
@@ -42,7 +43,8 @@ _SEGMENT_MIB, OVERLAY_SEGMENT_MIB = 2, 16
 _PACED_STALL_S = 10.0
 _LAST_ZEROS = 5
 """Sent on shutdown, a tick apart, so that a base that listens best-effort gets one."""
-_NICENESS = 3
+_DETECTOR_NICENESS = 3
+"""A long inference yields to the short steps from a picture to the steering command."""
 
 
 @dataclass
@@ -51,6 +53,8 @@ class Shared:
 
     cameras: Cameras
     opener: Opener = open_shared
+    turns: Turns | None = None
+    """For the work on pictures that the steering must not wait for."""
     meter: StrainMeter | None = None
 
 
@@ -70,7 +74,9 @@ class StageNode(SettingsNode):
         self._outlets = {usual: self.outlet(usual) for usual, form in self._forms.items() if form.is_installed}
         self._diagnostics, self._period_start_s = self.outlet("diagnostics"), time.monotonic()
         self._clock_seen = self.now_s, time.monotonic()
+        steers = topics.MASK in (*wiring.outputs, *(each.topic for each in wiring.inputs))
         self._cameras = shared.cameras
+        self._newest = Newest(self.spinner, self._note_time, None if steers else shared.turns)
         self._meter = shared.meter = shared.meter or StrainMeter(self.settings.gate)
         self._closed = False
         self._live = LiveParameters(self, any(each.topic == topics.ADJUSTMENT for each in wiring.inputs))
@@ -127,9 +133,9 @@ class StageNode(SettingsNode):
         if form.delivery == "switch":
             Switch(self, topic, receive)
         elif wanted.topic.carries is Capture:
-            self._cameras.listen(topic, form.type_name, Newest(self.spinner, receive, self._note_time).put)
+            self._cameras.listen(topic, form.type_name, partial(self._newest.put, receive))
         elif wanted.topic.carries is Mask:
-            self.listen(usual, Newest(self.spinner, receive, self._note_time).put)
+            self.listen(usual, partial(self._newest.put, receive))
         else:
             self.listen(usual, receive)
         if wanted.needed:
@@ -207,12 +213,6 @@ class StageNode(SettingsNode):
         self._diagnostics.send({"header": outgoing.header(self.now_s, ""), "status": [status]})
 
 
-def yield_to_steering(name: str) -> None:
-    """Long work comes after the short steps from a picture to the steering command. It holds for this thread alone."""
-    if name.endswith("_detector") or name == VIEW:
-        os.nice(_NICENESS)
-
-
 def spin(node: StageNode, signals: list[int]) -> None:
     try:
         while not signals:
@@ -226,7 +226,8 @@ def spin(node: StageNode, signals: list[int]) -> None:
 def main(name: str) -> None:
     """Spins until a signal comes. `name` is the executable's."""
     segment_mib = OVERLAY_SEGMENT_MIB if name.endswith(("_detector", "segmenter")) else _SEGMENT_MIB
-    yield_to_steering(name)
+    if name.endswith("_detector"):
+        os.nice(_DETECTOR_NICENESS)
     if name == GATE:
         drop_unread_output()
     with ros_process(0 if name == GATE else segment_mib) as signals:

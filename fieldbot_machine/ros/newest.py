@@ -1,9 +1,14 @@
-"""A queue of depth one in front of slow work."""
+"""A queue of depth one for each kind of picture, in front of a node's slow work."""
 
 import threading
 import time
 from collections.abc import Callable
+from contextlib import nullcontext
 from typing import Any
+
+from fieldbot_machine.turns import Turns
+
+Work = Callable[[Any], None]
 
 
 class Newest:
@@ -12,25 +17,27 @@ class Newest:
     Here a picture only replaces the last, and the work joins the end of the queue, behind its odometry.
     """
 
-    def __init__(self, spinner: Any, work: Callable[[Any], None], timed: Callable[[float, float], None]) -> None:
-        """Made in the thread that works. `timed` is told how long other work held a picture up, and the time."""
-        self._spinner, self._work, self._timed = spinner, work, timed
+    def __init__(self, spinner: Any, timed: Callable[[float, float], None], turn: Turns | None = None) -> None:
+        """Made in the thread that works. `timed` is told how long other work held the pictures up, and the time."""
+        self._spinner, self._timed, self._turn = spinner, timed, turn
         self._own_clock = time.pthread_getcpuclockid(threading.get_ident())
         self._lock, self._since_s = threading.Lock(), 0.0
-        self._waiting: Any = None
+        self._waiting: dict[Work, Any] = {}
 
-    def put(self, value: object) -> None:
+    def put(self, work: Work, picture: object) -> None:
         """From any thread."""
         with self._lock:
-            if self._waiting is None:
+            if not self._waiting:
                 self._since_s = self._off_the_processor_s()
                 self._spinner.create_task(self._take)
-            self._waiting = value
+            self._waiting[work] = picture
 
     def _take(self) -> None:
-        with self._lock:
-            value, since_s, self._waiting = self._waiting, self._since_s, None
-        self._work(value)
+        with self._turn or nullcontext():
+            with self._lock:
+                waiting, since_s, self._waiting = self._waiting, self._since_s, {}
+            for work, picture in waiting.items():
+                work(picture)
         self._timed(self._off_the_processor_s() - since_s, time.monotonic())
 
     def _off_the_processor_s(self) -> float:

@@ -1,6 +1,8 @@
 """Runs several nodes in one process, each in a thread. They share libraries, models and decoded pictures."""
 
+import ctypes
 import gc
+import os
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -10,8 +12,10 @@ from rclpy.node import Node
 from fieldbot_core.model_settings import BackendName
 from fieldbot_machine.ros.cameras import Cameras
 from fieldbot_machine.ros.executor import executor_for
-from fieldbot_machine.ros.host import OVERLAY_SEGMENT_MIB, Shared, StageNode, spin, yield_to_steering
+from fieldbot_machine.ros.host import OVERLAY_SEGMENT_MIB, Shared, StageNode, spin
 from fieldbot_machine.ros.node import ros_process
+from fieldbot_machine.turns import Turns
+from fieldbot_nav.safety.gate import NAVIGATION
 from fieldbot_perception.backends.choice import Backend
 from fieldbot_perception.backends.sharing import open_shared
 from fieldbot_perception.bundle import Bundle
@@ -23,7 +27,9 @@ def main(name: str) -> None:
         receiver = Node(name, start_parameter_services=False, enable_rosout=False)
         stages = receiver.declare_parameter("stages", [""]).value
         spinner, starting = executor_for(receiver), threading.Lock()
-        shared = Shared(Cameras(receiver, spinner), partial(_open_meanwhile, starting))
+        # One core stays free for the steering.
+        turns = Turns(max(len(os.sched_getaffinity(0)) - 1, 1)) if NAVIGATION in stages else None
+        shared = Shared(Cameras(receiver, spinner), partial(_open_meanwhile, starting), turns)
         started = threading.Barrier(len(stages) + 1)  # Work that began sooner would only delay the others' start.
 
         def run(stage: str) -> None:
@@ -36,7 +42,6 @@ def main(name: str) -> None:
             finally:
                 started.wait()
             if node:
-                yield_to_steering(stage)
                 spin(node, signals)
 
         with ThreadPoolExecutor(len(stages)) as threads:
@@ -44,6 +49,7 @@ def main(name: str) -> None:
             try:
                 started.wait()
                 gc.freeze()
+                ctypes.CDLL(None).malloc_trim(0)  # What compiling the models has freed goes back to the system.
                 while not signals and not any(each.done() for each in runs):
                     spinner.spin_once(timeout_sec=0.05)
             finally:

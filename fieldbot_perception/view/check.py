@@ -16,6 +16,7 @@ from fieldbot_perception.view.mount_filter import DELAY, MountFilter
 _STEP_M, _STEP_S, _LONGEST_STEP_S = 0.15, 0.19, 0.6
 _ROLLING_M, _RANGE_M = 0.05, 10.0
 _FAILURES, _LEAST_SHARE = 3, 0.12
+_LEAST_OVERLAP = 0.25
 _GLARE = 235
 
 
@@ -77,6 +78,9 @@ class ViewCheck:
     def _compare(self, earlier: Shrunk, later: Shrunk, step: Step) -> None:
         camera = self.mount.correction(self.camera).applied_to(self.camera)
         matches = self._flow.match(earlier, later, camera, step, self._wanted)
+        if matches.overlap < _LEAST_OVERLAP:  # Pictures were lost between them. That proves nothing either way.
+            self.is_clear = False
+            return
         follows = np.zeros_like(self._needed)
         agrees = self.mount.update(matches, camera, step) if self._demands.motion else np.s_[:]
         follows[matches.indices[agrees]] = follows[matches.earlier_indices[agrees]] = True

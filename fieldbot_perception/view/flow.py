@@ -70,6 +70,8 @@ class Matches:
     earlier_rays: Floats
     """Both in the optical frame."""
     pixel_rad: float
+    overlap: float
+    """The share of the wanted points that should be in both pictures."""
 
 
 @dataclass(frozen=True)
@@ -117,6 +119,7 @@ class Flow:
         places = cv2.resize(offsets, self._size) + _grid(self._size, *self._size)
         warped = cv2.remap(earlier.grey, places, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
         indices = np.flatnonzero(wanted & self._is_inside(_sample(places, self._points)))
+        overlap = len(indices) / max(np.count_nonzero(wanted), 1)
         points: Floats = self._points[indices]
         found = points
         if len(points):
@@ -129,7 +132,7 @@ class Flow:
             indices, found = (each[alike & self._is_inside(found)] for each in (indices, found))
         column, row = ((found + 0.5) / self._size * (COLUMNS, ROWS)).astype(int).T
         rays = self._rays[indices], self.lens.rays(self._full(found))
-        return Matches(indices, row * COLUMNS + column, *rays, 1 / (self.lens.fx * self._scale))
+        return Matches(indices, row * COLUMNS + column, *rays, 1 / (self.lens.fx * self._scale), overlap)
 
     def _is_inside(self, points: Floats) -> Flags:
         return np.asarray(((points > 4) & (points < np.subtract(self._size, 5))).all(axis=1))

@@ -6,6 +6,7 @@ import tempfile
 import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -33,7 +34,7 @@ from fieldbot_tools.nodes.stopwatch import Stopwatch
 from fieldbot_tools.nodes.testbed import Testbed, running
 
 SIZE = (1280, 720)
-_STEP_M, _STEPS = 1 / 30, 90
+_STEP_M, _STEPS, _SPEED_STEP_M_S = 1 / 30, 90, 0.25
 _OTHER_CAMERAS_HZ, _DOWN_FIELD_OF_VIEW_DEG = 10, 68
 _DOWN = {"x_m": 0.9, "height_m": 0.85, "pitch_deg": 90}
 _WIDE = {
@@ -70,7 +71,7 @@ def machine_load(
             for name, (scenery, lens) in scenes.items():
                 bed.cameras[name], bed.scenery[name] = (scenery(0), lens), scenery
                 bed.every[name] = 1 if name == "front" else max(round(camera_hz / _OTHER_CAMERAS_HZ), 1)
-            meter = _Meter(bed, jobs, {name: _length_m(name, scenes[name][1], settings) for name in down})
+            meter = _Meter(bed, settings, {name: _length_m(name, scenes[name][1], settings) for name in down})
             bed.set_off()
             start_up_s = bed.until(lambda: meter.first_move_s or 0) - started_s
             bed.pose = Pose(time.time(), speed_m_s=settings.steering.speed_m_s)
@@ -102,14 +103,16 @@ def _length_m(name: str, lens: Lens, settings: Settings) -> float:
 
 
 class _Meter:
-    def __init__(self, bed: Testbed, jobs: tuple[Job, ...], lengths_m: dict[str, float]) -> None:
-        self._bed, self._jobs, self._lengths_m = bed, jobs, lengths_m
+    def __init__(self, bed: Testbed, settings: Settings, lengths_m: dict[str, float]) -> None:
+        self._bed, self._settings, self._lengths_m = bed, settings, lengths_m
+        self._jobs = jobs = profile_jobs("film_recovery", settings)
         self.first_move_s: float | None = None
         self._stops: Counter[str] = Counter()
         self._stamps_s: dict[Job, list[float]] = defaultdict(list)
         self._requests_s: list[tuple[float, float]] = []
         """When each steering request's picture was taken, and when the request was sent."""
         self._commands_s: list[float] = []
+        self._track: list[tuple[float, float]] = []
         for job in jobs:
             topic = topics.OFFSET if job.kind == "road" else topics.boxes(job)
             bed.listen(topic.name, callback=partial(self._on_result, job))
@@ -121,7 +124,7 @@ class _Meter:
     def measure(self, duration_s: float) -> dict[str, Any]:
         """Rates are the slowest camera's. Memory counts pages that the processes share only once."""
         self._requests.take()
-        for counted in (self._stops, self._stamps_s, self._requests_s, self._commands_s):
+        for counted in (self._stops, self._stamps_s, self._requests_s, self._commands_s, self._track):
             counted.clear()
         nodes = [psutil.Process(process.pid) for process in self._bed.processes.values()]
         start_s, used_s, busy = time.monotonic(), _cpu_s(nodes), []
@@ -129,8 +132,10 @@ class _Meter:
             self._bed.wait(0.25)
             self._requests_s += self._requests.take()
             busy.append((reason := self._bed.status.reason) is not None and reason.cause is Cause.BUSY)
+            is_slow = busy[-1] or self._bed.status.state is State.STOPPED
+            self._roll_towards(self._settings.zones.slow_speed_m_s if is_slow else self._settings.steering.speed_m_s)
             if self._bed.status.state is State.STOPPED:
-                self._bed.set_off()
+                self._bed.engage()
         elapsed_s = time.monotonic() - start_s
         median, high = np.percentile(self._latencies_s() or [np.nan], (50, 95)) * 1000
         counts = {
@@ -147,9 +152,17 @@ class _Meter:
             "stops": ", ".join(f"{count} {cause}" for cause, count in self._stops.items()) or 0,
         }
 
+    def _roll_towards(self, speed_m_s: float) -> None:
+        """No other slowdown is obeyed, since that would lighten the load."""
+        pose = self._bed.pose
+        assert pose
+        change_m_s = min(max(speed_m_s - pose.speed_m_s, -_SPEED_STEP_M_S), _SPEED_STEP_M_S)
+        self._bed.pose = replace(pose, speed_m_s=pose.speed_m_s + change_m_s)
+        self._track.append((pose.stamp_s, pose.x_m))
+
     def _seen_twice(self, job: Job) -> float:
         """The share of the ground that the detector has looked at twice or more."""
-        looks_m = np.array(self._stamps_s[job]) * (self._bed.pose.speed_m_s if self._bed.pose else 0)
+        looks_m = np.interp(self._stamps_s[job], *np.array(self._track).T)
         if len(looks_m) < 2 or np.ptp(looks_m) <= (length_m := self._lengths_m[job.camera]):
             return 0.0
         ground_m = np.arange(looks_m[0] + length_m, looks_m[-1], 0.01)

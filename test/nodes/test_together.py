@@ -12,6 +12,8 @@ from rcl_interfaces.srv import GetParameters
 from fieldbot_machine.plans import plan_profile
 from fieldbot_machine.ros import images
 from fieldbot_machine.ros.newest import Newest
+from fieldbot_machine.turns import Turns
+from fieldbot_tools.nodes.browser import wait_for
 
 from support import APART, FRONT, FRONT_MOUNT, field_picture, settings
 
@@ -60,12 +62,29 @@ def test_a_picture_is_decoded_once_for_all_threads():
 @pytest.mark.parametrize(("own_s", "held_up_s"), [(0, 3), (2, 1)])
 def test_slow_work_gets_the_newest_picture_and_only_the_wait_for_others_is_timed(own_s, held_up_s):
     tasks, taken, times, clocks = [], [], [], SimpleNamespace(wall_s=10, own_s=5)
-    newest = Newest(SimpleNamespace(create_task=tasks.append), taken.append, lambda *told: times.append(told))
+    newest = Newest(SimpleNamespace(create_task=tasks.append), lambda *told: times.append(told))
     with patch("time.monotonic", lambda: clocks.wall_s), patch("time.clock_gettime", lambda _: clocks.own_s):
         for picture in "abc":
-            newest.put(picture)
+            newest.put(taken.append, picture)
             clocks.wall_s += 1
         clocks.own_s += own_s
         (task,) = tasks
         task()
     assert (taken, times) == (["c"], [(held_up_s, 13)])
+
+
+def test_turns_go_in_the_order_of_asking_and_never_back_to_one_who_asks_again():
+    turns, served = Turns(1), []
+
+    def work(name):
+        with turns:
+            served.append(name)
+
+    with turns:
+        threads = [threading.Thread(target=work, args=(name,)) for name in "abc"]
+        for count, thread in enumerate(threads, 1):
+            thread.start()
+            wait_for(lambda count=count: len(turns._line) == count)
+        assert served == []
+    work("again")
+    assert served == ["a", "b", "c", "again"]

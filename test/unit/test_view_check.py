@@ -229,3 +229,16 @@ def test_stamps_that_fall_to_zero_are_named_as_that():
     for stamp_s in (10, 0):
         outputs = list(stage.add_picture("down", Capture(stamp_s, "", partial(Picture, stamp_s, pictures[0])), 10))
     assert outputs == [Reason(Cause.STAMPS_ZERO, "the down camera")]
+
+
+def test_pictures_too_far_apart_to_compare_slow_the_machine_and_blame_no_camera():
+    camera, pictures = drawn("down", "seedlings")
+    stage, requests = ViewStage([JOBS["down"]], Surroundings(SAMPLE)), []
+    stage.add_lens("down", camera.lens, 0)
+    for step, pose in enumerate(path()):
+        stage.add_pose(pose, 0)
+        if step % (5 if step < 125 else 25) == 0:
+            picture = partial(Picture, pose.stamp_s, pictures[step // 5])
+            requests += list(stage.add_picture("down", Capture(pose.stamp_s, "", picture), 0))[-1:]
+    assert all(isinstance(each, Drive) for each in requests)
+    assert requests[-6].speed_m_s > 2 > requests[-1].speed_m_s
