@@ -15,7 +15,6 @@ from fieldbot_machine.ros.executor import executor_for
 from fieldbot_machine.ros.host import OVERLAY_SEGMENT_MIB, Shared, StageNode, spin
 from fieldbot_machine.ros.node import ros_process
 from fieldbot_machine.turns import Turns
-from fieldbot_nav.safety.gate import NAVIGATION
 from fieldbot_perception.backends.choice import Backend
 from fieldbot_perception.backends.sharing import open_shared
 from fieldbot_perception.bundle import Bundle
@@ -27,8 +26,7 @@ def main(name: str) -> None:
         receiver = Node(name, start_parameter_services=False, enable_rosout=False)
         stages = receiver.declare_parameter("stages", [""]).value
         spinner, starting = executor_for(receiver), threading.Lock()
-        # One core stays free for the steering.
-        turns = Turns(max(len(os.sched_getaffinity(0)) - 1, 1)) if NAVIGATION in stages else None
+        turns = Turns(len(os.sched_getaffinity(0)))
         shared = Shared(Cameras(receiver, spinner), partial(_open_meanwhile, starting), turns)
         started = threading.Barrier(len(stages) + 1)  # Work that began sooner would only delay the others' start.
 

@@ -45,8 +45,20 @@ def test_strain_rises_and_falls_one_step_at_a_time():
     assert strains(meter, 13, 16, 0.05) == list(reversed(Strain))
 
 
+def test_the_models_first_pictures_cause_no_strain():
+    assert strains(StrainMeter(settings().gate), 0, 0.9, 0.3) == [Strain.NONE]
+
+
+def test_a_stall_now_and_then_does_not_slow_the_machine():
+    meter, seen = StrainMeter(settings().gate), set()
+    for start_s in range(0, 30, 3):
+        seen |= {*strains(meter, start_s, 2.8, 0.02), *strains(meter, start_s + 2.8, 0.1, 0.15)}
+    assert max(seen) is Strain.FEWER_ROAD_PICTURES
+
+
 def test_one_stall_is_one_step_however_many_pictures_it_delays():
     meter = StrainMeter(settings().gate)
+    meter.note(0, -5)
     for arrived_s in np.arange(0, 2, 0.03):
         meter.note(2.2 - arrived_s, 2.2)
     assert meter.strain is Strain.FEWER_ROAD_PICTURES
