@@ -119,7 +119,7 @@ class Flow:
         places = cv2.resize(offsets, self._size) + _grid(self._size, *self._size)
         warped = cv2.remap(earlier.grey, places, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
         indices = np.flatnonzero(wanted & self._is_inside(_sample(places, self._points)))
-        overlap = len(indices) / max(np.count_nonzero(wanted), 1)
+        overlap = len(indices) / max(int(wanted.sum()), 1)
         points: Floats = self._points[indices]
         found = points
         if len(points):
