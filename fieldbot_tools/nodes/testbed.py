@@ -48,7 +48,11 @@ def running_plan(plan: Plan, camera_hz: float = 10) -> Iterator["Testbed"]:
     rclpy.init(args=[], signal_handler_options=SignalHandlerOptions.NO)
     try:
         with tempfile.TemporaryDirectory() as folder, started(plan) as processes:
-            yield Testbed(plan, processes, Path(folder), camera_hz)
+            bed = Testbed(plan, processes, Path(folder), camera_hz)
+            try:
+                yield bed
+            finally:
+                bed.close()
     finally:
         rclpy.shutdown()
 
@@ -163,6 +167,11 @@ class Testbed:
         self.processes[name].kill()
         self.processes[name].wait()
         self.processes[name] = start_node(self._plan, name, self._folder)
+
+    def close(self) -> None:
+        """A node that lives on keeps its DDS participant, and two in one process can deadlock in Fast DDS."""
+        self._executor.shutdown()
+        self.node.destroy_node()
 
     def _send_pictures(self) -> None:
         beat = next(self._beats)

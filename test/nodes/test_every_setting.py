@@ -289,7 +289,10 @@ def adjusting(chosen):
     try:
         LiveParameters(node := SettingsNode("gate"), adjustable=True)
         changes = [Parameter("steering.speed_m_s", value=4.0), Parameter("steering.nudge_m", value=0.2)]
-        return [result.successful for result in node.set_parameters(changes)]
+        results = node.set_parameters(changes)
+        node.spinner.shutdown()
+        node.destroy_node()
+        return [result.successful for result in results]
     finally:
         rclpy.shutdown()
 
