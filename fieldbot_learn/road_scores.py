@@ -1,6 +1,7 @@
 """Scores of a road model on labelled pictures."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from itertools import cycle
 
 import cv2
 import numpy as np
@@ -38,11 +39,21 @@ def sheared(pixels: Pixels, mask: Pixels, shear: float) -> tuple[Pixels, Pixels]
     )
 
 
-def score_road(segmenter: Segmenter, samples: Iterable[MaskSample]) -> dict[str, float]:
-    """Mean IoU over all pixels, at the labels' resolution."""
-    plain, moved = np.zeros((2, 2, 2), int)
-    for index, sample in enumerate(samples):
+def count_pixels(segmenter: Segmenter, samples: Iterable[MaskSample]) -> list[Floats]:
+    """For each picture the `confusion` as it is, and sheared, at the labels' resolution."""
+    counts = []
+    for sample, shear in zip(samples, cycle(SHEARS)):
         labelled = sample.read()
-        for counts, (pixels, mask) in ((plain, labelled), (moved, sheared(*labelled, SHEARS[index % len(SHEARS)]))):
-            counts += confusion(segmenter.road_pixels(Picture(0, pixels)), mask)
+        views = labelled, sheared(*labelled, shear)
+        counts.append(np.array([confusion(segmenter.road_pixels(Picture(0, pixels)), mask) for pixels, mask in views]))
+    return counts
+
+
+def road_scores(counts: Sequence[Floats]) -> dict[str, float]:
+    """Mean IoU over all pixels."""
+    plain, moved = sum(counts, np.zeros((2, 2, 2), int))
     return {"mean_iou": mean_iou(plain), "mean_iou_sheared": mean_iou(moved)}
+
+
+def score_road(segmenter: Segmenter, samples: Iterable[MaskSample]) -> dict[str, float]:
+    return road_scores(count_pixels(segmenter, samples))

@@ -79,7 +79,11 @@ class Identity(Section):
 class Architecture(Section):
     light_decoder: bool = Field(default=False, description="For the UNets.")
     trunk: str | None = Field(
-        default=None, description="A timm model for `small` and `hrnet`; one of the paper's seven for `faster-rcnn`."
+        default=None,
+        description="A timm model for `small` and `hrnet`; one of the paper's seven for `faster-rcnn`; vgg16 for `fcn`",
+    )
+    without: list[str] = Field(
+        default=[], description="To test a paper's claim: local_heads or fusion for `hrnet`, and bdm for `ddb`."
     )
     anchor_sizes: list[int] = Field(
         default=[32, 64, 128, 256, 512], min_length=1, description="For `faster-rcnn`, each in three ratios."

@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -20,8 +21,9 @@ from fieldbot_learn.box_scores import (
     paper_rule,
     tall_recall,
 )
-from fieldbot_learn.datasets import ClassMap, merged, read_box_set, read_mask_set
-from fieldbot_learn.road_scores import score_road
+from fieldbot_learn.datasets import BoxSample, ClassMap, MaskSample, merged, read_box_set, read_mask_set
+from fieldbot_learn.differences import difference
+from fieldbot_learn.road_scores import count_pixels, road_scores, score_road
 from fieldbot_perception.bundle import Thresholds, load_bundle
 from fieldbot_perception.detector import Detector, at_score
 from fieldbot_perception.segmenter import Segmenter
@@ -47,9 +49,12 @@ def evaluate_model(
     backend: BackendName = "auto",
     grid: bool = False,
     feature_maps: bool = False,
+    against: str | None = None,
 ) -> dict[str, Any]:
     """The sets are pooled. With `long_side`, a detector's pictures are first brought to that resolution."""
     manifest = load_bundle(model).manifest
+    if against:
+        _check_alike(model, against)
     reading: dict[str, Any] = {
         "negative": negative,
         "split": split,
@@ -59,15 +64,14 @@ def evaluate_model(
         if grid or feature_maps or long_side or min_score is not None:
             raise InputError("--grid, --feature-maps, --long-side and --min-score are for detectors")
         masks = [sample for folder in data for sample in read_mask_set(folder, **reading)]
-        return {"pictures": len(masks)} | score_road(Segmenter(ModelSettings(model=model, backend=backend)), masks)
+        return _road_scores(model, against, backend, masks)
 
     detector = Detector(DetectorSettings(model=model, min_score=min_score, backend=backend))
     classes, thresholds = manifest.classes, detector.thresholds
     samples = [sample for folder in data for sample in read_box_set(folder, classes, **reading)]
     if out and feature_maps:
         detector_pictures.write_feature_maps(detector, Picture(0, samples[0].read()), out / "feature_maps")
-    with mapped(lambda sample: _candidates(detector, Picture(0, sample.read()), long_side), samples) as candidates:
-        raw = list(zip(samples, candidates, strict=True))
+    raw = _raw_results(detector, samples, long_side)
     scores: dict[str, Any] = {"pictures": len(samples), "min_score": thresholds.score}
     scores |= _box_scores(raw, thresholds, len(classes)) | _class_scores(raw, thresholds, classes)
     if grid:  # Equal thresholds are ordinary suppression.
@@ -82,6 +86,10 @@ def evaluate_model(
             }
             for name, pair in tried.items()
         }
+    if against:
+        other = Detector(DetectorSettings(model=against, min_score=min_score, backend=backend))
+        sides = (raw, thresholds), (_raw_results(other, samples, long_side), other.thresholds)
+        scores["against"] = _box_differences(sides, len(classes))
     if out:
         detector_pictures.write_box_sizes(samples, out / "box_sizes.png")
         detector_pictures.write_mistakes(_suppressed(raw, thresholds), classes, out / "mistakes")
@@ -97,6 +105,40 @@ def main_score(model: str, samples: Sequence[Any]) -> float:
     return coco_ap(results, len(detector.manifest.classes))["ap50"]
 
 
+def _check_alike(model: str, other: str) -> None:
+    own, its = (load_bundle(each).manifest for each in (model, other))
+    if (own.task, own.classes) != (its.task, its.classes):
+        raise InputError(f"{model} finds {', '.join(own.classes)}, but {other} finds {', '.join(its.classes)}")
+
+
+def _road_scores(model: str, against: str | None, backend: BackendName, masks: Sequence[MaskSample]) -> dict[str, Any]:
+    models = [model, against] if against else [model]
+    own, *other = (count_pixels(Segmenter(ModelSettings(model=each, backend=backend)), masks) for each in models)
+    scores: dict[str, Any] = {"pictures": len(masks)} | road_scores(own)
+    if other:
+        scores["against"] = {"mean_iou": difference(own, other[0], lambda counts: road_scores(counts)["mean_iou"])}
+    return scores
+
+
+def _box_differences(sides: Sequence[tuple[Results, Thresholds]], classes: int) -> dict[str, dict[str, float]]:
+    """Recall and precision are at each model's own threshold."""
+    own, other = (_suppressed(raw, _down_to_lowest(thresholds)) for raw, thresholds in sides)
+    rows = {"ap50": difference(own, other, lambda results: coco_ap(results, classes)["ap50"])}
+    own, other = (_suppressed(*side) for side in sides)
+    for name in ("recall", "precision"):
+        rows[name] = difference(own, other, partial(_count, name))
+    return rows
+
+
+def _count(name: str, results: Results) -> float:
+    return counts_at(results, [0])[0][name]
+
+
+def _raw_results(detector: Detector, samples: Sequence[BoxSample], long_side: int | None) -> Results:
+    with mapped(lambda sample: _candidates(detector, Picture(0, sample.read()), long_side), samples) as candidates:
+        return list(zip(samples, candidates, strict=True))
+
+
 def _candidates(detector: Detector, picture: Picture, long_side: int | None) -> Boxes:
     if long_side is None:
         return detector.candidates(picture)
@@ -107,7 +149,7 @@ def _candidates(detector: Detector, picture: Picture, long_side: int | None) -> 
 
 def _class_scores(raw: Results, thresholds: Thresholds, classes: Sequence[str]) -> dict[str, Any]:
     """For the classes that the pictures show. The false rate is the share of a class's boxes that are wrong."""
-    results, rows = _suppressed(raw, at_score(thresholds, min(LOWEST_SCORE, thresholds.score))), {}
+    results, rows = _suppressed(raw, _down_to_lowest(thresholds)), {}
     for class_id, name in enumerate(classes):
         if objects := sum(int((sample.class_ids == class_id).sum()) for sample, _ in results):
             own = of_class(results, class_id)
@@ -123,11 +165,15 @@ def _class_scores(raw: Results, thresholds: Thresholds, classes: Sequence[str]) 
     return {"named_right": named_right(results, thresholds.score), "classes": rows}
 
 
+def _down_to_lowest(thresholds: Thresholds) -> Thresholds:
+    return at_score(thresholds, min(LOWEST_SCORE, thresholds.score))
+
+
 def _suppressed(raw: Results, thresholds: Thresholds) -> Results:
     return [(sample, suppress(boxes, thresholds)) for sample, boxes in raw]
 
 
 def _box_scores(raw: Results, thresholds: Thresholds, classes: int) -> dict[str, float]:
-    results = _suppressed(raw, at_score(thresholds, min(LOWEST_SCORE, thresholds.score)))
+    results = _suppressed(raw, _down_to_lowest(thresholds))
     (by_iou,), (by_cover,) = counts_at(results, [thresholds.score]), counts_at(results, [thresholds.score], paper_rule)
     return coco_ap(results, classes) | by_iou | {f"{name}_75": by_cover[name] for name in ("precision", "recall", "f1")}

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 from fieldbot_core.errors import InputError
 
-_TIMM = {"resnet50": "a1_in1k", "resnet34": "a1_in1k", "resnet101": "a1_in1k", "vgg16": "tv_in1k", "vgg19": "tv_in1k"}
+_TIMM = {"resnet50": "tv_in1k", "resnet34": "a1_in1k", "resnet101": "a1_in1k", "vgg16": "tv_in1k", "vgg19": "tv_in1k"}
 _TORCHVISION = {"squeezenet": ("squeezenet1_1", (2, 5, 13), 512), "alexnet": ("alexnet", (2, 5, 12), 256)}
 BACKBONES = (*_TIMM, *_TORCHVISION)
 TAPS = ("conv1", "layer1", "layer3")

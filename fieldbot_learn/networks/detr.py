@@ -1,6 +1,7 @@
 """A DETR from the Hugging Face hub, with its COCO classes merged into Fieldbot's."""
 
 from collections.abc import Sequence
+from itertools import compress
 
 import torch
 from torch import Tensor, nn
@@ -25,11 +26,14 @@ class Detr(nn.Module):
         merge = torch.zeros(self.model.class_labels_classifier.out_features, len(classes))
         for row, label in labels.items():
             merge[int(row)] = torch.tensor([label in (each, *class_map.get(each, ())) for each in classes])
-        if not merge.any(0).all():
-            raise InputError(f"{name} does not know the class {classes[int(merge.sum(0).argmin())]}")
+        self._name, self._known = name, list(compress(classes, merge.any(0)))
         self.merge: Tensor
         self.register_buffer("merge", merge)
         self.eval()
+
+    def require(self, classes: Sequence[str]) -> None:
+        if unknown := [each for each in classes if each not in self._known]:
+            raise InputError(f"{self._name} does not know the class {unknown[0]}")
 
     def trunk(self) -> nn.Module:
         """The convolutional part, which gives maps down to stride 32."""

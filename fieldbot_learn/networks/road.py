@@ -7,6 +7,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import interpolate, max_pool2d
 
+from fieldbot_learn.networks.backbones import timm_model
+
 _VGG16 = ((64, 2), (128, 2), (256, 3), (512, 3), (512, 3))
 """Width and number of convolutions in each block."""
 _WAVES = (3, 12)
@@ -49,8 +51,9 @@ def _upsampling_kernels() -> Tensor:
 
 
 class Fcn(nn.Module):
-    def __init__(self) -> None:
+    def __init__(self, pretrained: bool = False) -> None:
         super().__init__()
+        self._pretrained = pretrained
         self.encoder = Vgg16(1)
         self.dense = nn.Sequential(
             nn.MaxPool2d(2),
@@ -60,6 +63,21 @@ class Fcn(nn.Module):
         self.score = nn.Conv2d(4096, _WAVES[0] * _WAVES[1], 1)
         self.upsample = nn.ConvTranspose2d(self.score.out_channels, 1, 64, stride=32, padding=16)
         self.upsample.weight.data = _upsampling_kernels()
+        if pretrained:
+            self._start_from_imagenet()
+
+    def _start_from_imagenet(self) -> None:
+        """That VGG16 has biases and no batch norm, so each batch norm starts as the bias."""
+        known = [layer for layer in timm_model("vgg16.tv_in1k", True).modules() if isinstance(layer, nn.Conv2d)]
+        own = [*self.encoder.modules(), *self.dense]
+        for name, kind in (("weight", nn.Conv2d), ("bias", nn.BatchNorm2d)):
+            for layer, source in zip((each for each in own if isinstance(each, kind)), known, strict=True):
+                getattr(layer, name).data.copy_(getattr(source, name))
+
+    def train(self, mode: bool = True) -> "Fcn":
+        super().train(mode)
+        self.encoder.train(mode and not self._pretrained)
+        return self
 
     def forward(self, pictures: Tensor) -> Tensor:
         logits: Tensor = self.upsample(self.score(self.dense(self.encoder(pictures)[-1])))

@@ -34,12 +34,15 @@ def _stage(inputs: int, blocks: int, growth: int) -> nn.Module:
     return nn.Sequential(*(_DenseBlock(inputs + index * growth, growth) for index in range(blocks)))
 
 
-def bdm(padding: int = 1) -> nn.Module:
-    return nn.Sequential(_unit(128, 256), _unit(256, 256, 3, 2, padding), _unit(256, 128))
+def down_sampling(bdm: bool, padding: int = 1) -> nn.Module:
+    """The paper's module, or else SSD's block at the same widths."""
+    if bdm:
+        return nn.Sequential(_unit(128, 256), _unit(256, 256, 3, 2, padding), _unit(256, 128))
+    return nn.Sequential(_unit(128, 256), _unit(256, 128, 3, 2, padding))
 
 
 class Network(nn.Module):
-    def __init__(self, classes: int, side_px: int, trunk: str | None, pretrained: bool) -> None:
+    def __init__(self, classes: int, side_px: int, trunk: str | None, pretrained: bool, bdm: bool = True) -> None:
         super().__init__()
         if side_px != SIDE or trunk:
             raise InputError(f"ddb has its own trunk and takes {SIDE}x{SIDE}; unset trunk, and set input_size to that")
@@ -52,7 +55,7 @@ class Network(nn.Module):
         self.convolved = nn.Sequential(_unit(128, 64, 3), _unit(64, 64, 3, 2))
         self.pooled = nn.Sequential(self.pool, _unit(128, 64))
         self.fusion = _unit(3 * 64, 128)
-        self.bdms = nn.ModuleList([bdm(), bdm(), bdm(), bdm(padding=0)])
+        self.bdms = nn.ModuleList(down_sampling(bdm, padding) for padding in (1, 1, 1, 0))
         self._values = classes + 1 + 4
         self.heads = nn.ModuleList(nn.Sequential(_unit(128, 128, 3), nn.Conv2d(128, 4 * self._values, 1)) for _ in MAPS)
         for module in self.modules():

@@ -25,7 +25,7 @@ LOCAL_PX, FOREGROUND = 16, 0.5
 _LOCAL_WEIGHT = 1.0
 """λ1 and λ2; λ3 is one."""
 _SHAPES = [(size * ratio, size / ratio) for size in (28, 56, 112, 224) for ratio in (0.6, 0.85, 1.3)]
-_WIDTH, _CROP_PX, _CANDIDATES, _SELECTED = 32, 64, 300, 16
+_WIDTH, _CROP_PX, _CANDIDATES, _SELECTED = 32, 64, 300, 32
 
 
 def modified_iou(candidates: Tensor, true: Tensor) -> Tensor:
@@ -55,30 +55,34 @@ class _Trunk(nn.Module):
 
 
 class Network(nn.Module):
-    def __init__(self, classes: int, side_px: int, trunk: str | None, pretrained: bool) -> None:
+    def __init__(
+        self,
+        classes: int,
+        side_px: int,
+        trunk: str | None,
+        pretrained: bool,
+        local_heads: bool = True,
+        fusion: bool = True,
+    ) -> None:
         super().__init__()
         if classes != 2 or side_px % 32 or not trunk or not trunk.startswith("hrnet"):
             raise InputError(
                 "hrnet needs two classes, an input_size that 32 divides, and a trunk such as hrnet_w18_small"
             )
-        self._side_px = side_px
         self.trunk = _Trunk(trunk, pretrained and "." in trunk).eval()  # A name without a tag has no weights.
         widths = [[branch.shape[1] for branch in stage] for stage in self.trunk(torch.zeros(1, 3, 32, 32))]
         self.local_heads = nn.ModuleList(
             nn.Sequential(Conv2dNormActivation(stage[0], _WIDTH // 2), nn.Conv2d(_WIDTH // 2, 2, 1))
-            for stage in widths[:2]
+            for stage in (widths[:2] if local_heads else [])
         )
-        self.correlations = nn.ModuleList(Conv2dNormActivation(sum(stage), _WIDTH) for stage in widths)
+        fused = widths if fusion else widths[-1:]
+        self.correlations = nn.ModuleList(Conv2dNormActivation(sum(stage), 3 * _WIDTH // len(fused)) for stage in fused)
         self.body_head = nn.Sequential(
             Conv2dNormActivation(3 * _WIDTH, 3 * _WIDTH, dilation=3), nn.Conv2d(3 * _WIDTH, len(_SHAPES) * (3 + 4), 1)
         )
         self.resnet: Any = timm_model("resnet50.a1_in1k", pretrained, num_classes=0).requires_grad_(not pretrained)
         self.classifier = nn.Linear(self.resnet.num_features, 3)
         self._pretrained = pretrained
-        self.anchors: Tensor
-        self.local_boxes: Tensor
-        self.register_buffer("anchors", grid_anchors(side_px // 8, side_px, _SHAPES), False)
-        self.register_buffer("local_boxes", grid_anchors(side_px // 4, side_px, [(LOCAL_PX, LOCAL_PX)]), False)
 
     def train(self, mode: bool = True) -> "Network":
         super().train(mode)
@@ -88,57 +92,70 @@ class Network(nn.Module):
     def forward(self, pictures: Tensor) -> tuple[Tensor, Tensor]:
         """For one picture. A box's score is the geometric mean of the body head's and the classifier's."""
         local, logits, offsets = self._heads(pictures)
-        boxes, scores = self._body_boxes(logits[0], offsets[0], _SELECTED)
-        kept = select(boxes, self.local_boxes, (local[0, ..., 1] > local[0, ..., 0]).any(0))
-        classes = self._classify(self._crops(pictures, boxes)).softmax(-1)[:, 1:]
-        return boxes[None], ((scores * classes).sqrt() * kept[:, None])[None]
+        anchors, local_boxes = _grids(pictures)
+        boxes, scores = _body_boxes(logits[0], offsets[0], anchors, _SELECTED)
+        if local:
+            foreground = torch.stack([head[0, :, 1] > head[0, :, 0] for head in local]).any(0)
+            scores = scores * select(boxes, local_boxes, foreground)[:, None]
+        classes = self._classify(_crops(pictures, boxes)).softmax(-1)[:, 1:]
+        return boxes[None], (scores * classes).sqrt()[None]
 
     def loss(self, pictures: Tensor, corners: Tensor, labels: Tensor, known: Tensor) -> Tensor:
         local, logits, offsets = self._heads(pictures)
-        total, crops, wanted = anchor_loss(logits, offsets, self.anchors, corners, labels, known), [], []
+        anchors, local_boxes = _grids(pictures)
+        total, crops, wanted = anchor_loss(logits, offsets, anchors, corners, labels, known), [], []
         for index, (true, own) in enumerate(zip(corners, labels, strict=True)):
-            for head in range(2):
-                inside = (modified_iou(self.local_boxes, true[own == head + 1]) > FOREGROUND).long()
-                unsure = (modified_iou(self.local_boxes, true[own == IGNORE]) > 0) | ~known[index, head].bool()
+            for head, guesses in enumerate(local):
+                inside = (modified_iou(local_boxes, true[own == head + 1]) > FOREGROUND).long()
+                unsure = (modified_iou(local_boxes, true[own == IGNORE]) > 0) | ~known[index, head].bool()
                 target = torch.where(unsure & (inside == 0), IGNORE, inside)
-                entropy = cross_entropy(local[index, head], target, ignore_index=IGNORE, reduction="none").mean()
+                entropy = cross_entropy(guesses[index], target, ignore_index=IGNORE, reduction="none").mean()
                 total = total + _LOCAL_WEIGHT * entropy / len(pictures)
-            found = self._body_boxes(logits[index].detach(), offsets[index].detach(), 3)[0]
+            found = _body_boxes(logits[index].detach(), offsets[index].detach(), anchors, 3)[0]
             boxes = torch.cat([true[own > 0], found])[[0, -3, -2, -1]]
-            crops.append(self._crops(pictures[index : index + 1], boxes))
+            crops.append(_crops(pictures[index : index + 1], boxes))
             wanted.append(match(boxes, true, own, each_its_best=False)[0])
         classes = torch.cat(wanted)
         guesses = open_logits(self._classify(torch.cat(crops)), classes, known.repeat_interleave(4, 0))
         return total + cross_entropy(guesses, classes, ignore_index=IGNORE, reduction="none").mean()
 
-    def _heads(self, pictures: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        """Local logits (N, 2 heads, cells, 2) at stride 4; the body's logits and offsets at stride 8."""
-        stages, size = self.trunk(pictures), self._side_px // 8
+    def _heads(self, pictures: Tensor) -> tuple[list[Tensor], Tensor, Tensor]:
+        """Each local head's logits (N, cells, 2) at stride 4; the body's logits and offsets at stride 8."""
+        stages, size = self.trunk(pictures), pictures.shape[-1] // 8
         local = [by_anchor(head(stage[0]), 2) for head, stage in zip(self.local_heads, stages, strict=False)]
         fused = [
             correlation(torch.cat([interpolate(branch, size, mode="bilinear") for branch in stage], 1))
-            for correlation, stage in zip(self.correlations, stages, strict=True)
+            for correlation, stage in zip(self.correlations, stages[-len(self.correlations) :], strict=True)
         ]
         body = by_anchor(self.body_head(torch.cat(fused, 1)), 3 + 4)
-        return torch.stack(local, 1), body[..., 4:], body[..., :4]
-
-    def _body_boxes(self, logits: Tensor, offsets: Tensor, count: int) -> tuple[Tensor, Tensor]:
-        """Always `count` of them, so that the graph can be exported. A suppressed one scores zero."""
-        scores = logits.softmax(-1)[:, 1:]
-        best, rows = scores.amax(1).topk(min(_CANDIDATES, len(scores)))
-        boxes = decode(offsets[rows], self.anchors[rows])
-        survives = torch.zeros_like(best).scatter(0, nms(boxes, best, 0.5), 1.0)
-        chosen = (best + survives).topk(count).indices
-        return boxes[chosen], (scores[rows] * survives[:, None])[chosen]
-
-    def _crops(self, picture: Tensor, boxes: Tensor) -> Tensor:
-        centres, sizes = (box_convert(boxes, "xyxy", "cxcywh") / self._side_px).split(2, 1)
-        views = torch.cat([torch.diag_embed(sizes * 1.15), 2 * centres[..., None] - 1], 2)
-        with torch.autocast(picture.device.type, enabled=False):
-            grid = affine_grid(views, [len(boxes), 3, _CROP_PX, _CROP_PX], align_corners=False)
-            strip = grid_sample(picture, grid.flatten(0, 1)[None], align_corners=False)
-        return strip.reshape(3, -1, _CROP_PX, _CROP_PX).transpose(0, 1)
+        return local, body[..., 4:], body[..., :4]
 
     def _classify(self, crops: Tensor) -> Tensor:
         logits: Tensor = self.classifier(self.resnet(crops.contiguous(memory_format=torch.channels_last)))
         return logits.float()
+
+
+def _grids(pictures: Tensor) -> tuple[Tensor, Tensor]:
+    """The body head's anchors and the local heads' boxes."""
+    side_px = pictures.shape[-1]
+    anchors = grid_anchors(side_px // 8, side_px, _SHAPES)
+    return anchors.to(pictures.device), grid_anchors(side_px // 4, side_px, [(LOCAL_PX, LOCAL_PX)]).to(pictures.device)
+
+
+def _body_boxes(logits: Tensor, offsets: Tensor, anchors: Tensor, count: int) -> tuple[Tensor, Tensor]:
+    """Always `count` of them, so that the graph can be exported. A suppressed one scores zero."""
+    scores = logits.softmax(-1)[:, 1:]
+    best, rows = scores.amax(1).topk(min(_CANDIDATES, len(scores)))
+    boxes = decode(offsets[rows], anchors[rows])
+    survives = torch.zeros_like(best).scatter(0, nms(boxes, best, 0.5), 1.0)
+    chosen = (best + survives).topk(count).indices
+    return boxes[chosen], (scores[rows] * survives[:, None])[chosen]
+
+
+def _crops(picture: Tensor, boxes: Tensor) -> Tensor:
+    centres, sizes = (box_convert(boxes, "xyxy", "cxcywh") / picture.shape[-1]).split(2, 1)
+    views = torch.cat([torch.diag_embed(sizes * 1.15), 2 * centres[..., None] - 1], 2)
+    with torch.autocast(picture.device.type, enabled=False):
+        grid = affine_grid(views, [len(boxes), 3, _CROP_PX, _CROP_PX], align_corners=False)
+        strip = grid_sample(picture, grid.flatten(0, 1)[None], align_corners=False)
+    return strip.reshape(3, -1, _CROP_PX, _CROP_PX).transpose(0, 1)

@@ -1,6 +1,7 @@
 """What all detectors share in training: their data, and scoring on the held-out pictures."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -9,13 +10,16 @@ import numpy as np
 import torch
 from torch import nn
 
-from fieldbot_core.values import Boxes, Floats, Picture
+from fieldbot_core.pictures import resize
+from fieldbot_core.values import Boxes, Floats, Picture, Pixels
 from fieldbot_learn.box_scores import LOWEST_SCORE, coco_ap, counts_at
 from fieldbot_learn.datasets import IGNORED, BoxSample
 from fieldbot_learn.networks.anchors import IGNORE, MINED
 from fieldbot_learn.networks.building import build_network, deployed
+from fieldbot_learn.training.box_augmentation import random_crop
 from fieldbot_learn.training.mining import Miner
 from fieldbot_learn.training.mixture import Mixture
+from fieldbot_learn.training.mosaic import mosaic
 from fieldbot_learn.training.parallel import in_threads
 from fieldbot_learn.training.recipe import Recipe
 from fieldbot_learn.training.sources import BoxSources
@@ -66,9 +70,31 @@ class DetectorTask:
         """A training picture, and the corners of the hard negatives that it was drawn for, if any."""
         return self._miner.draw(rng) or (self.mixture.draw(rng), np.empty((0, 4)))
 
+    def mosaic(self, rng: np.random.Generator, side: int) -> tuple[Pixels, Floats, Floats, Floats] | None:
+        """For the recipe's share of draws: pixels, corners, class ids, and which classes are known."""
+        if not self.recipe.mosaic or rng.uniform() >= self.recipe.mosaic:
+            return None
+        crop, corners, class_ids, unlabelled = mosaic(rng, self._draw_read, side, max(self.recipe.input_size))
+        return crop, corners, class_ids, self._known(unlabelled)
+
+    def stretched_crop(self, rng: np.random.Generator, side: int) -> tuple[Floats, ...]:
+        """An example for a network that stretches each picture to its input."""
+        if pieced := self.mosaic(rng, side):
+            crop, corners, class_ids, known = pieced
+            return crop, *padded_targets(corners, class_ids), known
+        sample, mined = self.draw(rng)
+        pixels, size = self.read(sample), self.recipe.input_size
+        stretch = np.divide(size, pixels.shape[1::-1])
+        outlines = tuple(None if outline is None else outline * stretch for outline in sample.outlines)
+        stretched = replace(sample, corners=sample.corners * np.tile(stretch, 2), outlines=outlines)
+        crop, corners, class_ids = random_crop(
+            rng, stretched, resize(pixels, size), 1, side, self.recipe.any_way_up, mined * np.tile(stretch, 2)
+        )
+        return crop, *padded_targets(corners, class_ids), self.known(sample)
+
     def known(self, sample: BoxSample) -> Floats:
         """For each class, whether the picture has labels for it."""
-        return np.isin(range(len(self.recipe.classes)), sample.unlabelled, invert=True).astype(np.float32)
+        return self._known(sample.unlabelled)
 
     def probe(self) -> Floats:
         return self.input_of(self.mixture.held_out[0])
@@ -93,6 +119,13 @@ class DetectorTask:
     def infer(self, sample: BoxSample, planes: Floats) -> tuple[torch.Tensor, ...]:
         outputs: tuple[torch.Tensor, ...] = self.deployed()(self.as_batch(planes))
         return outputs
+
+    def _known(self, unlabelled: Iterable[int]) -> Floats:
+        return np.isin(range(len(self.recipe.classes)), list(unlabelled), invert=True).astype(np.float32)
+
+    def _draw_read(self, rng: np.random.Generator) -> tuple[BoxSample, Pixels]:
+        sample = self.mixture.draw(rng)
+        return sample, self.read(sample)
 
     def _detect(self, sample: BoxSample, min_score: float) -> Boxes:
         planes = self.input_of(sample)

@@ -24,4 +24,6 @@ def import_detr(name: str, classes: Sequence[str], class_map: ClassMap, folder: 
         pretrained=Path(name).name if Path(name).exists() else name,
     )
     planes = np.random.default_rng(0).standard_normal((3, 160, 224), np.float32)
-    export_network(Detr(name, classes, class_map), planes, ("corners", "scores"), manifest, folder)
+    network = Detr(name, classes, class_map)
+    network.require(classes)
+    export_network(network, planes, ("corners", "scores"), manifest, folder)

@@ -48,7 +48,10 @@ class FasterRcnnTask(DetectorTask):
 
     def example(self, rng: np.random.Generator) -> tuple[Floats, ...]:
         """A mirrored feature map stands for the features of the mirrored picture."""
-        recipe, (sample, mined) = self.recipe, self.draw(rng)
+        recipe = self.recipe
+        if recipe.crops:
+            return self.stretched_crop(rng, recipe.crop_px)
+        sample, mined = self.draw(rng)
         inputs = self._features(sample) if recipe.frozen_trunk else self.input_of(sample)
         extent = np.array(inputs.shape[:0:-1]) * (16 if recipe.frozen_trunk else 1)
         boxes = np.vstack([sample.corners, mined]) * np.tile(

@@ -103,7 +103,7 @@ def fit(task: TrainingTask, recipe: Recipe, run: Path, workers: int, on_epoch: C
     network._compiled_call_impl = None  # The exporter needs the plain module back.
     load_checkpoint(run / BEST, network)
     if recipe.start_from and recipe.keep_start:
-        load_weights(task.deployed(), load_bundle(recipe.start_from), recipe.keep_start)
+        load_weights(task.deployed(), load_bundle(recipe.start_from), recipe.keep_start, recipe.fresh_layers)
     _validate(task)  # A task may take its thresholds from the held-out pictures.
     network.cpu()
 

@@ -33,6 +33,9 @@ class Source(Section):
         default=None, description="The classes that it labels throughout. Unset: those of which it has a box."
     )
     taught: bool = Field(default=False, description="The recipe's teacher labels the other classes.")
+    with_objects: bool | None = Field(
+        default=None, description="For detectors: keep only the pictures with an object, or only those without."
+    )
     leave_out: str | None = Field(default=None, description="Skip file names that match this pattern, as in a shell.")
     group: str = Field(
         default=f".+?(?={RECORDING_MARK})|.*", description="Names that give the same match are held out together."
@@ -102,6 +105,9 @@ class Recipe(Identity, Architecture):
     changed: list[str] = Field(default=[], description="For the manifest: the keys that the command line changed.")
     pretrained: bool = Field(default=True, description="Start the trunk from its ImageNet weights.")
     start_from: str | None = Field(default=None, description="A bundle of the same network, to fine-tune.")
+    fresh_layers: list[str] = Field(
+        default=[], description="Weights whose names in the bundle begin with one of these are not taken from it."
+    )
     keep_start: float = Field(
         default=0, ge=0, lt=1, description="After fine-tuning, blend this share of the old weights back in."
     )
@@ -112,6 +118,10 @@ class Recipe(Identity, Architecture):
     )
     background_weight: float = Field(default=1, gt=0, description="For `small`: how much more any false box counts.")
     frozen_trunk: bool = Field(default=False, description="For `faster-rcnn`: train the rest on cached features.")
+    fixed_layers: list[str] = Field(default=[], description="Weights whose names begin with one of these do not learn.")
+    crops: bool = Field(
+        default=False, description="For the papers' detectors: train on varied squares of `crop_px`, as `small` does."
+    )
     whole_trunk: bool = Field(
         default=False, description="For `small`: also train the first layers and depthwise kernels; slow on a CPU."
     )
@@ -127,7 +137,7 @@ class Recipe(Identity, Architecture):
     outliner: str | None = Field(
         default=None, description="A SAM 2 on the Hugging Face hub, for `cutouts`. Unset: a quicker, rougher way."
     )
-    mosaic: float = Field(default=0, ge=0, le=1, description="For `small`: the share of crops that are mosaics.")
+    mosaic: float = Field(default=0, ge=0, le=1, description="The share of a detector's crops that are mosaics.")
     empty_weight: float = Field(
         default=1, gt=0, description="For `small`: how much more a false box counts in a picture without objects."
     )

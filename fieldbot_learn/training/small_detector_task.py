@@ -6,13 +6,11 @@ import numpy as np
 from torch import Tensor
 
 from fieldbot_core.errors import InputError
-from fieldbot_core.values import Floats, Pixels
-from fieldbot_learn.datasets import BoxSample
+from fieldbot_core.values import Floats
 from fieldbot_learn.training.anchoring import Anchor
 from fieldbot_learn.training.box_augmentation import random_crop
 from fieldbot_learn.training.detector_task import DetectorTask
 from fieldbot_learn.training.imitation import Imitation
-from fieldbot_learn.training.mosaic import mosaic
 from fieldbot_learn.training.recipe import Recipe
 from fieldbot_learn.training.small_detector_loss import cell_targets, small_detector_loss
 
@@ -34,9 +32,8 @@ class SmallDetectorTask(DetectorTask):
 
     def example(self, rng: np.random.Generator) -> tuple[Floats, ...]:
         recipe, classes = self.recipe, len(self.recipe.classes)
-        if recipe.mosaic and rng.uniform() < recipe.mosaic:
-            crop, corners, class_ids, unlabelled = mosaic(rng, self._draw_read, recipe.crop_px, max(recipe.input_size))
-            known = np.array([class_id not in unlabelled for class_id in range(classes)], np.float32)
+        if pieced := self.mosaic(rng, recipe.crop_px):
+            crop, corners, class_ids, known = pieced
         else:
             sample, mined = self.draw(rng)
             pixels, known = self.read(sample), self.known(sample)
@@ -56,7 +53,3 @@ class SmallDetectorTask(DetectorTask):
         logits, sides = self.network.cells(maps)
         imitation = self.recipe.imitation * self._imitation.loss(inputs, maps)
         return small_detector_loss(logits, sides, *targets) + imitation
-
-    def _draw_read(self, rng: np.random.Generator) -> tuple[BoxSample, Pixels]:
-        sample = self.mixture.draw(rng)
-        return sample, self.read(sample)

@@ -9,7 +9,7 @@ from typing import Generic, TypeVar
 
 import numpy as np
 
-from fieldbot_learn.datasets import BoxSample, MaskSample, read_box_set, read_labelled, read_mask_set
+from fieldbot_learn.datasets import IGNORED, BoxSample, MaskSample, read_box_set, read_labelled, read_mask_set
 from fieldbot_learn.training.catalogue import data_folder
 from fieldbot_learn.training.leaks import ScoredPictures
 from fieldbot_learn.training.parallel import in_threads
@@ -33,7 +33,7 @@ class Sources(ABC, Generic[Sample]):
             scored = in_threads(lambda sample: self._scored.include(read_labelled(sample.picture)), samples)
             samples = [sample for sample, is_scored in zip(samples, scored, strict=True) if not is_scored]
         groups = [_group(source, sample.picture) for sample in samples]
-        share = 0 if source.negative else self.recipe.holdout
+        share = 0 if source.negative and not source.with_objects else self.recipe.holdout
         if len(set(groups)) == 1:  # Of a single recording, the end is held out: neighbouring frames look alike.
             end = int(len(samples) * (1 - share))
             return samples[:end], samples[end:]
@@ -76,7 +76,8 @@ class BoxSources(Sources[BoxSample]):
         )
 
     def _completed(self, source: Source, samples: list[BoxSample]) -> list[BoxSample]:
-        return self._teacher.completed(samples) if source.taught else samples
+        samples = self._teacher.completed(samples) if source.taught else samples
+        return [each for each in samples if source.with_objects in (None, (each.class_ids != IGNORED).any())]
 
     @cached_property
     def _teacher(self) -> Teacher:

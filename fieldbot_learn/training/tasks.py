@@ -4,6 +4,7 @@ from pathlib import Path
 
 import torch
 
+from fieldbot_core.errors import InputError
 from fieldbot_learn.networks.building import load_weights
 from fieldbot_learn.training.faster_rcnn_task import FasterRcnnTask
 from fieldbot_learn.training.loop import LAST
@@ -18,12 +19,23 @@ from fieldbot_perception.bundle import load_bundle
 def make_task(recipe: Recipe, run: Path) -> TrainingTask:
     torch.manual_seed(recipe.seed)
     task = _new_task(recipe, run)
+    for start in recipe.fixed_layers:
+        _fix(task.network, start)
     if recipe.start_from:
         bundle = load_bundle(recipe.start_from, recipe.task)
         if not (run / LAST).exists():  # A shipped model may have changed since the run began.
-            load_weights(task.deployed(), bundle)
+            load_weights(task.deployed(), bundle, fresh=recipe.fresh_layers)
         task.provenance[:0] = [source for source in bundle.manifest.training_data if source not in task.provenance]
     return task
+
+
+def _fix(network: torch.nn.Module, start: str) -> None:
+    weights = [weight for name, weight in network.named_parameters() if name.startswith(start)]
+    if not weights:
+        parts = ", ".join(name for name, _ in network.named_children())
+        raise InputError(f"fixed_layers: no weight's name begins with {start!r}; the network's parts are {parts}")
+    for weight in weights:
+        weight.requires_grad_(False)
 
 
 def _new_task(recipe: Recipe, run: Path) -> TrainingTask:

@@ -35,6 +35,8 @@ class Teacher:
 
     def completed(self, samples: list[BoxSample]) -> list[BoxSample]:
         if new := [sample for sample in samples if sample.unlabelled and str(sample.picture) not in self._found]:
+            classes = self._recipe.classes
+            self._network.require([classes[index] for sample in new for index in sample.unlabelled])
             new.sort(key=lambda sample: sample.height_px)
             for start in track(range(0, len(new), _AT_ONCE), "Teaching", transient=True):
                 self._teach(new[start : start + _AT_ONCE])

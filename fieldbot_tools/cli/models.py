@@ -55,6 +55,7 @@ def evaluate(
     negative: Annotated[bool, typer.Option("--negative", help="DATA is plain pictures with nothing to find.")] = False,
     min_score: MinScore = None,
     backend: Backend = "auto",
+    against: Annotated[str | None, typer.Option(help="Another model: also give the difference, and its noise.")] = None,
     grid: Annotated[bool, typer.Option("--grid", help="Score a grid of suppression thresholds.")] = False,
     feature_maps: Annotated[bool, typer.Option("--feature-maps", help="Draw a Faster R-CNN's feature maps.")] = False,
     as_json: AsJson = False,
@@ -77,6 +78,7 @@ def evaluate(
             backend=backend,
             negative=negative,
             min_score=min_score,
+            against=against,
             grid=grid,
             feature_maps=feature_maps,
         )

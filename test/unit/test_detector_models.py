@@ -43,7 +43,7 @@ def test_a_bdm_needs_under_a_third_of_the_operations_of_ssds_block():
         return counter.get_total_flops() // 2
 
     ssd = torch.nn.Sequential(torch.nn.Conv2d(512, 128, 1), torch.nn.Conv2d(128, 256, 3, 2, 1))
-    assert (multiplications(ddb.bdm(), 128), multiplications(ssd, 512)) == (4_153_600, 13_926_400)
+    assert (multiplications(ddb.down_sampling(bdm=True), 128), multiplications(ssd, 512)) == (4_153_600, 13_926_400)
 
 
 def test_the_modified_iou_sums_overlaps_over_the_candidates_own_area():
