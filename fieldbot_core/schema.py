@@ -61,7 +61,11 @@ def _count_values(node: Any, counted: dict[int, float]) -> float:
 
 
 def read_tree(path: Path) -> Tree:
-    tree = parse_yaml(read_text(path), path)
+    return parse_tree(read_text(path), path)
+
+
+def parse_tree(text: str, path: Path) -> Tree:
+    tree = parse_yaml(text, path)
     if not isinstance(tree, dict | None):
         raise InputError(f"{path} must hold `name: value` lines")
     return tree or {}

@@ -11,7 +11,7 @@ import numpy as np
 from pydantic import Field, PositiveFloat
 
 from fieldbot_core.errors import InputError
-from fieldbot_core.schema import Section, Tree, read_text, read_tree, validate, write_tree
+from fieldbot_core.schema import Section, parse_tree, read_text, validate, write_tree
 from fieldbot_core.values import Floats, Pixels
 
 FORMAT_VERSION = 1
@@ -116,6 +116,10 @@ class Bundle:
     """An eight-bit copy, which a CPU backend may run in place of the model."""
 
 
+_manifest_tree = lru_cache(maxsize=8)(parse_tree)
+"""Parsing takes some 30 ms, and each camera's stage loads its bundle."""
+
+
 def shipped_names() -> list[str]:
     return sorted(manifest.parent.name for manifest in SHIPPED.glob(f"*/{MANIFEST_FILE}"))
 
@@ -128,7 +132,7 @@ def load_bundle(model: str | Path, task: Task | None = None) -> Bundle:
             f"{model} is neither a shipped model ({', '.join(shipped_names())}) "
             f"nor a folder with {MODEL_FILE} and {MANIFEST_FILE}"
         )
-    tree = _manifest_tree(folder / MANIFEST_FILE, read_text(folder / MANIFEST_FILE))
+    tree = _manifest_tree(read_text(folder / MANIFEST_FILE), folder / MANIFEST_FILE)
     if (version := tree.get("format_version")) != FORMAT_VERSION:
         raise InputError(f"{folder} has bundle format {version}; this release reads format {FORMAT_VERSION}")
     manifest = validate(Manifest, tree, folder / MANIFEST_FILE)
@@ -136,12 +140,6 @@ def load_bundle(model: str | Path, task: Task | None = None) -> Bundle:
         raise InputError(f"{model} is a {manifest.task} model, but a {task} model is needed here")
     int8 = _checked(folder / INT8_FILE, manifest.int8_sha256) if manifest.int8_sha256 else None
     return Bundle(folder, manifest, _checked(folder / MODEL_FILE, manifest.sha256), int8)
-
-
-@lru_cache(maxsize=8)
-def _manifest_tree(file: Path, text: str) -> Tree:
-    """Parsing takes some 30 ms, and each camera's stage loads its bundle."""
-    return read_tree(file)
 
 
 def _checked(file: Path, sha256: str) -> bytes:

@@ -63,7 +63,7 @@ def load_weights(network: nn.Module, bundle: Bundle, share: float = 1.0, fresh: 
         for weight in onnx.load_from_string(bundle.model).graph.initializer
     }
     for name, value in network.state_dict().items():
-        if not name.endswith("num_batches_tracked") and not name.startswith(tuple(fresh)):
+        if not name.endswith("num_batches_tracked") and not name.removeprefix("network.").startswith(tuple(fresh)):
             if name not in stored or stored[name].shape != value.shape:
                 raise InputError(
                     f"{bundle.folder} is not the recipe's network with the recipe's classes: they differ at {name}"

@@ -106,7 +106,7 @@ class Recipe(Identity, Architecture):
     pretrained: bool = Field(default=True, description="Start the trunk from its ImageNet weights.")
     start_from: str | None = Field(default=None, description="A bundle of the same network, to fine-tune.")
     fresh_layers: list[str] = Field(
-        default=[], description="Weights whose names in the bundle begin with one of these are not taken from it."
+        default=[], description="Weights whose names begin with one of these are not taken from `start_from`."
     )
     keep_start: float = Field(
         default=0, ge=0, lt=1, description="After fine-tuning, blend this share of the old weights back in."

@@ -1,5 +1,6 @@
 """Which task trains a recipe."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import torch
@@ -19,8 +20,10 @@ from fieldbot_perception.bundle import load_bundle
 def make_task(recipe: Recipe, run: Path) -> TrainingTask:
     torch.manual_seed(recipe.seed)
     task = _new_task(recipe, run)
-    for start in recipe.fixed_layers:
-        _fix(task.network, start)
+    _check_layers(task.network, [*recipe.fixed_layers, *recipe.fresh_layers])
+    for name, weight in task.network.named_parameters():
+        if name.startswith(tuple(recipe.fixed_layers)):
+            weight.requires_grad_(False)
     if recipe.start_from:
         bundle = load_bundle(recipe.start_from, recipe.task)
         if not (run / LAST).exists():  # A shipped model may have changed since the run began.
@@ -29,13 +32,11 @@ def make_task(recipe: Recipe, run: Path) -> TrainingTask:
     return task
 
 
-def _fix(network: torch.nn.Module, start: str) -> None:
-    weights = [weight for name, weight in network.named_parameters() if name.startswith(start)]
-    if not weights:
-        parts = ", ".join(name for name, _ in network.named_children())
-        raise InputError(f"fixed_layers: no weight's name begins with {start!r}; the network's parts are {parts}")
-    for weight in weights:
-        weight.requires_grad_(False)
+def _check_layers(network: torch.nn.Module, starts: Sequence[str]) -> None:
+    for start in starts:
+        if not any(name.startswith(start) for name, _ in network.named_parameters()):
+            parts = ", ".join(name for name, _ in network.named_children())
+            raise InputError(f"no weight's name begins with {start!r}; the network's parts are {parts}")
 
 
 def _new_task(recipe: Recipe, run: Path) -> TrainingTask:

@@ -17,7 +17,7 @@ from fieldbot_machine.drivers import ros2_control
 from fieldbot_machine.graph import Surroundings
 from fieldbot_machine.ros import incoming, json_forms, look_form, names, outgoing
 from fieldbot_machine.ros.detections import detections
-from fieldbot_machine.ros.images import capture_from_message, mask_from_message
+from fieldbot_machine.ros.images import mask_from_message
 from fieldbot_machine.ros.markers import markers
 from fieldbot_machine.ros.outgoing import Fields, header
 from fieldbot_machine.ros.preview import Previews
@@ -34,6 +34,7 @@ class Form:
     write: Callable[[Any, Settings], Fields | None] | None = None
     """It may give None, for a value of which this topic says nothing."""
     read: Callable[[Any, Surroundings], Any] | None = None
+    """Pictures have none, since `Cameras` reads them for all nodes of a process."""
     delivery: Literal["reliable", "newest", "stream", "latched", "switch"] = "reliable"
     on_demand: bool = False
     """Written only while someone subscribes."""
@@ -97,8 +98,7 @@ def _tool(type_name: str, read: Callable[[Any], ToolCommand]) -> Form:
 _PICTURES = Form(
     names.IMAGE,
     lambda capture, _: outgoing.image(header(capture.stamp_s, capture.frame), capture.read().pixels),
-    lambda message, _: capture_from_message(message),
-    "newest",
+    delivery="newest",
 )
 _DRIVE = Form(
     names.TWIST_STAMPED,

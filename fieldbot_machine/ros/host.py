@@ -117,9 +117,7 @@ class StageNode(SettingsNode):
         source = topic.removesuffix("/compressed")
 
         def handle(message: Any, now_s: float) -> Outputs:
-            assert form.read
-            is_read = form.delivery == "switch" or isinstance(message, Capture)
-            value = message if is_read else form.read(message, self._around)
+            value = form.read(message, self._around) if form.read and form.delivery != "switch" else message
             if wanted.topic == topics.ADJUSTMENT:
                 value = self._live.adopt(value)
             return wanted.deliver(self._stage, value, now_s)

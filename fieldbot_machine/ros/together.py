@@ -10,6 +10,7 @@ from functools import partial
 from rclpy.node import Node
 
 from fieldbot_core.model_settings import BackendName
+from fieldbot_machine.plans import STAGES
 from fieldbot_machine.ros.cameras import Cameras
 from fieldbot_machine.ros.executor import executor_for
 from fieldbot_machine.ros.host import OVERLAY_SEGMENT_MIB, Shared, StageNode, spin
@@ -24,7 +25,7 @@ def main(name: str) -> None:
     """The node `name` receives the pictures. When one node ends, all do."""
     with ros_process(OVERLAY_SEGMENT_MIB) as signals:
         receiver = Node(name, start_parameter_services=False, enable_rosout=False)
-        stages = receiver.declare_parameter("stages", [""]).value
+        stages = receiver.declare_parameter(STAGES, [""]).value
         spinner, starting = executor_for(receiver), threading.Lock()
         turns = Turns(len(os.sched_getaffinity(0)))
         shared = Shared(Cameras(receiver, spinner), partial(_open_meanwhile, starting), turns)

@@ -1,7 +1,6 @@
 """The film detector: it skips pictures that show little new ground, and looks at the others more sharply."""
 
 import math
-import sys
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
@@ -60,7 +59,7 @@ class FilmStage(DetectorStage):
         camera = self._placed(picture, frame)
         view, choices = self._ways_to_look(camera, picture.size)
         detector, pose = self._detector, self._poses.at(picture.stamp_s - self._delay_s)
-        sharpest = 1 + choices.index(choices[-1]) if self.strain < Strain.NO_SPARE_LOOKS else sys.maxsize
+        sharpest = 1 + choices.index(choices[-1]) if self.strain < Strain.NO_SPARE_LOOKS else None
         if not (budget := self._looks.budget(view, pose, sharpest)):
             return
         min_score = detector.thresholds.score

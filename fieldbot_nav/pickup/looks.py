@@ -89,10 +89,10 @@ class LookPace:
         self._last: Pose | None = None
         self._saved = 0
 
-    def budget(self, view: Extent | None, pose: Pose | None, sharpest: int) -> int:
+    def budget(self, view: Extent | None, pose: Pose | None, sharpest: int | None) -> int:
         """How many plain looks' time this picture gets; 0 to skip it. Without a view or a pose, each gets one.
 
-        Time beyond what the `sharpest` look takes goes on up to twice as many looks.
+        Time beyond what the `sharpest` look takes goes on up to twice as many looks; with None, on none.
         """
         last, self._last = self._last, pose
         self._saved += 1
@@ -100,7 +100,7 @@ class LookPace:
             return self._saved
         halfway_to_next = view.renewed_share(self._looked, pose) + view.renewed_share(last, pose) / 2
         is_overdue = not 0 < pose.stamp_s - self._looked.stamp_s < LONGEST_WAIT_S - 0.01
-        step = self._step / 2 if self._saved >= sharpest else self._step
+        step = self._step / 2 if sharpest and self._saved >= sharpest else self._step
         return self._saved if is_overdue or halfway_to_next >= step else 0
 
     def note_look(self) -> None:

@@ -7,7 +7,9 @@ import os
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
+
+from fieldbot_tools.nodes.background import meanwhile
 
 _SPELL_S = 0.03
 """The other program works for this long at a time."""
@@ -38,12 +40,10 @@ def _work(share: float, parent: int) -> None:
         time.sleep(max(start_s + spell * _SPELL_S / share - time.monotonic(), 0))
 
 
-@contextmanager
-def page_requests(port: int, pictures: int) -> Iterator[None]:
+def page_requests(port: int, pictures: int) -> AbstractContextManager[None]:
     """As the page makes them. The browser itself would be on the tablet."""
-    ended = threading.Event()
 
-    def ask() -> None:
+    def ask(ended: threading.Event) -> None:
         link = http.client.HTTPConnection("127.0.0.1", port, timeout=5)
         for turn in itertools.count():
             due_s, paths = time.monotonic() + _STATUS_S, ["status"]
@@ -56,10 +56,4 @@ def page_requests(port: int, pictures: int) -> Iterator[None]:
                 break
         link.close()
 
-    asker = threading.Thread(target=ask)
-    asker.start()
-    try:
-        yield
-    finally:
-        ended.set()
-        asker.join()
+    return meanwhile(ask)

@@ -6,6 +6,7 @@ import tempfile
 import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
+from contextlib import closing
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -67,11 +68,14 @@ def machine_load(
         down = cameras_of(of_kind(jobs, "film"))
         scenes = {name: (_ground if name in down else _field)(name, settings) for name in cameras_of(jobs)}
         started_s = time.monotonic()
-        with running("film_recovery", settings, camera_hz) as bed:
+        with (
+            running("film_recovery", settings, camera_hz) as bed,
+            closing(Stopwatch(bed.node.get_namespace(), "navigation/drive")) as requests,
+        ):
             for name, (scenery, lens) in scenes.items():
                 bed.cameras[name], bed.scenery[name] = (scenery(0), lens), scenery
                 bed.every[name] = 1 if name == "front" else max(round(camera_hz / _OTHER_CAMERAS_HZ), 1)
-            meter = _Meter(bed, settings, {name: _length_m(name, scenes[name][1], settings) for name in down})
+            meter = _Meter(bed, requests, settings, {name: _length_m(name, scenes[name][1], settings) for name in down})
             bed.set_off()
             start_up_s = bed.until(lambda: meter.first_move_s or 0) - started_s
             bed.pose = Pose(time.time(), speed_m_s=settings.steering.speed_m_s)
@@ -103,8 +107,8 @@ def _length_m(name: str, lens: Lens, settings: Settings) -> float:
 
 
 class _Meter:
-    def __init__(self, bed: Testbed, settings: Settings, lengths_m: dict[str, float]) -> None:
-        self._bed, self._settings, self._lengths_m = bed, settings, lengths_m
+    def __init__(self, bed: Testbed, requests: Stopwatch, settings: Settings, lengths_m: dict[str, float]) -> None:
+        self._bed, self._settings, self._requests, self._lengths_m = bed, settings, requests, lengths_m
         self._jobs = jobs = profile_jobs("film_recovery", settings)
         self.first_move_s: float | None = None
         self._stops: Counter[str] = Counter()
@@ -116,7 +120,6 @@ class _Meter:
         for job in jobs:
             topic = topics.OFFSET if job.kind == "road" else topics.boxes(job)
             bed.listen(topic.name, callback=partial(self._on_result, job))
-        self._requests = Stopwatch(bed.node.get_namespace(), "navigation/drive")
         bed.listen("cmd_vel", callback=self._on_command)
         bed.listen("gate/status", callback=self._on_status)
         self._state = bed.status.state

@@ -5,11 +5,12 @@ import socket
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from importlib.util import find_spec
 from typing import Any, TypeVar
 
 from fieldbot_core.errors import InputError
+from fieldbot_tools.nodes.background import meanwhile
 from fieldbot_tools.nodes.testbed import Testbed
 
 Result = TypeVar("Result")
@@ -44,22 +45,14 @@ def is_listening(host: str, port: int) -> bool:
         return probe.connect_ex((host, port)) == 0
 
 
-@contextmanager
-def playing(bed: Testbed) -> Iterator[None]:
+def playing(bed: Testbed) -> AbstractContextManager[None]:
     """The testbed plays its sensors in a thread of its own, while this one waits for the browser."""
-    ended = threading.Event()
 
-    def play() -> None:
+    def play(ended: threading.Event) -> None:
         while not ended.is_set():
             bed.wait(0.05)
 
-    player = threading.Thread(target=play)
-    player.start()
-    try:
-        yield
-    finally:
-        ended.set()
-        player.join()
+    return meanwhile(play)
 
 
 def wait_for(condition: Callable[[], Result], limit_s: float = _PATIENCE_S) -> Result:

@@ -20,3 +20,6 @@ class Stopwatch:
         """For each message since the last call: its stamp, and when it was sent."""
         taken = iter(lambda: self._subscription.handle.take_message(self._kind, False), None)
         return [(seconds(message.header.stamp), info["source_timestamp"] * 1e-9) for message, info in taken]
+
+    def close(self) -> None:
+        self._node.destroy_node()
