@@ -124,10 +124,14 @@ def shipped_names() -> list[str]:
     return sorted(manifest.parent.name for manifest in SHIPPED.glob(f"*/{MANIFEST_FILE}"))
 
 
+def is_bundle(model: str | Path) -> bool:
+    return all((_folder(model) / name).is_file() for name in (MANIFEST_FILE, MODEL_FILE))
+
+
 def load_bundle(model: str | Path, task: Task | None = None) -> Bundle:
     """`model` is a shipped model's name or a bundle's folder."""
-    folder = SHIPPED / model if model in shipped_names() else Path(model).expanduser()
-    if not (folder / MANIFEST_FILE).is_file() or not (folder / MODEL_FILE).is_file():
+    folder = _folder(model)
+    if not is_bundle(model):
         raise InputError(
             f"{model} is neither a shipped model ({', '.join(shipped_names())}) "
             f"nor a folder with {MODEL_FILE} and {MANIFEST_FILE}"
@@ -140,6 +144,10 @@ def load_bundle(model: str | Path, task: Task | None = None) -> Bundle:
         raise InputError(f"{model} is a {manifest.task} model, but a {task} model is needed here")
     int8 = _checked(folder / INT8_FILE, manifest.int8_sha256) if manifest.int8_sha256 else None
     return Bundle(folder, manifest, _checked(folder / MODEL_FILE, manifest.sha256), int8)
+
+
+def _folder(model: str | Path) -> Path:
+    return SHIPPED / model if model in shipped_names() else Path(model).expanduser()
 
 
 def _checked(file: Path, sha256: str) -> bytes:

@@ -4,7 +4,7 @@ In training, labels count from 1; 0 pads the rows, IGNORE marks an object to ign
 `known` says for each picture which classes it has labels for.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import torch
 from torch import Tensor
@@ -14,6 +14,8 @@ from torchvision.ops import box_area, box_convert, box_iou
 IGNORE, MINED = -1, -2
 _SPREAD = (0.1, 0.2)
 """Of an offset's centre and size."""
+_NEAR_MISS, _FEWEST, _MOST = 0.35, 4, 12
+Matcher = Callable[[Tensor, Tensor, Tensor], tuple[Tensor, Tensor]]
 
 
 def grid_anchors(cells: int, side_px: int, shapes: Sequence[tuple[float, float]]) -> Tensor:
@@ -50,7 +52,7 @@ def open_logits(logits: Tensor, labels: Tensor, known: Tensor) -> Tensor:
     return torch.cat([pooled, logits.masked_fill(unknown, -1e4)[:, 1:]], 1)
 
 
-def match(boxes: Tensor, corners: Tensor, labels: Tensor, each_its_best: bool) -> tuple[Tensor, Tensor]:
+def match(boxes: Tensor, corners: Tensor, labels: Tensor, each_its_best: bool = True) -> tuple[Tensor, Tensor]:
     """Each box's label, and its true box. With `each_its_best`, no object goes without a box."""
     true, classes = corners[labels > 0], labels[labels > 0]
     matched = torch.where((overlaps(boxes, corners[labels == IGNORE]) > 0.5).any(1), IGNORE, 0)
@@ -63,11 +65,29 @@ def match(boxes: Tensor, corners: Tensor, labels: Tensor, each_its_best: bool) -
     return torch.where(best >= 0.5, classes[index], matched), true[index]
 
 
-def anchor_loss(logits: Tensor, offsets: Tensor, anchors: Tensor, *targets: Tensor) -> Tensor:
+def match_evenly(anchors: Tensor, corners: Tensor, labels: Tensor) -> tuple[Tensor, Tensor]:
+    """As `match`, for a fine grid with anchors of all sizes.
+
+    There a large object has hundreds of anchors and a small one has one, and the hardest background is all near
+    misses. So near misses are ignored, and each object gets its best few anchors and a draw of its others.
+    """
+    matched, boxes = match(anchors, corners, labels, each_its_best=False)
+    true, classes = corners[labels > 0], labels[labels > 0]
+    if not len(true):
+        return matched, boxes
+    overlap = box_iou(anchors, true)
+    best, index = overlap.max(1)
+    own = overlap * (index[:, None] == torch.arange(len(true), device=index.device))
+    fitting = own >= own.topk(_FEWEST, 0).values[-1].clamp(0.05, 0.5)
+    chosen = torch.zeros_like(fitting).scatter(0, (torch.rand_like(own) + fitting).topk(_MOST, 0).indices, True)
+    return torch.where((chosen & fitting).any(1), classes[index], matched.masked_fill(best > _NEAR_MISS, IGNORE)), boxes
+
+
+def anchor_loss(logits: Tensor, offsets: Tensor, anchors: Tensor, *targets: Tensor, matcher: Matcher = match) -> Tensor:
     """Cross-entropy with the three hardest background anchors for each foreground one, and smooth L1 on those."""
     total, count = logits.new_zeros(()), 0
     for scores, moves, corners, labels, known in zip(logits, offsets, *targets, strict=True):
-        matched, true = match(anchors, corners, labels, each_its_best=True)
+        matched, true = matcher(anchors, corners, labels)
         entropy = cross_entropy(open_logits(scores, matched, known), matched, ignore_index=IGNORE, reduction="none")
         own = matched > 0
         count += (found := int(own.sum()))

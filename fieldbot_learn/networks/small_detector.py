@@ -1,6 +1,6 @@
 """A one-stage detector for one CPU core: an ImageNet trunk, a top-down neck and one head at stride 8."""
 
-from typing import Any
+from typing import Any, cast
 
 import torch
 from torch import Tensor, nn
@@ -55,12 +55,28 @@ class SmallDetector(nn.Module):
 
     def cells(self, maps: list[Tensor]) -> tuple[Tensor, Tensor]:
         """From the trunk's maps."""
-        features = None
+        features = self.neck(maps)
+        return self.logits(features).float(), self.sides(features).float().clamp(max=4).exp() * 2 * STRIDE
+
+    def neck(self, maps: list[Tensor]) -> Tensor:
+        features: Any = None
         for deep, lateral, level in zip(maps[:0:-1], self.laterals, self.levels, strict=True):
             features = level(
                 lateral(deep) if features is None else lateral(deep) + interpolate(features, scale_factor=2)
             )
-        return self.logits(features).float(), self.sides(features).float().clamp(max=4).exp() * 2 * STRIDE
+        return cast(Tensor, features)
+
+
+class Features(nn.Module):
+    """What a student can imitate: the neck's map at stride 8, and the trunk's at stride 16."""
+
+    def __init__(self, network: SmallDetector) -> None:
+        super().__init__()
+        self.network = network
+
+    def forward(self, pictures: Tensor) -> list[Tensor]:
+        maps = self.network.trunk(pictures)
+        return [self.network.neck(maps), maps[-2]]
 
 
 class Decoded(nn.Module):

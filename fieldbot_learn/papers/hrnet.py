@@ -1,5 +1,6 @@
 """The people and vehicle detector of Chen Chang et al.: HRNet, two local heads, a body head and a classifier."""
 
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import torch
@@ -15,10 +16,12 @@ from fieldbot_learn.networks.anchors import (
     decode,
     grid_anchors,
     match,
+    match_evenly,
     open_logits,
     overlaps,
 )
 from fieldbot_learn.networks.backbones import timm_model
+from fieldbot_learn.networks.hrnet_trunk import NAMES, HrnetTrunk
 
 # The paper leaves these open.
 LOCAL_PX, FOREGROUND = 16, 0.5
@@ -38,22 +41,6 @@ def select(body: Tensor, local: Tensor, foreground: Tensor) -> Tensor:
     return ((overlaps(body, local) > 0) & foreground).any(1)
 
 
-class _Trunk(nn.Module):
-    """timm's HRNet without its fourth resolution. Gives each stage's branches, finest first."""
-
-    def __init__(self, name: str, pretrained: bool) -> None:
-        super().__init__()
-        whole = timm_model(name, pretrained)
-        self.first = nn.Sequential(whole.conv1, whole.bn1, whole.act1, whole.conv2, whole.bn2, whole.act2, whole.layer1)
-        self.to_second, self.second = whole.transition1, whole.stage2
-        self.to_third, self.third = whole.transition2[-1], whole.stage3
-
-    def forward(self, pictures: Tensor) -> list[list[Tensor]]:
-        first = self.first(pictures)
-        second = self.second([transition(first) for transition in self.to_second])
-        return [[first], second, self.third([*second, self.to_third(second[-1])])]
-
-
 class Network(nn.Module):
     def __init__(
         self,
@@ -65,11 +52,11 @@ class Network(nn.Module):
         fusion: bool = True,
     ) -> None:
         super().__init__()
-        if classes != 2 or side_px % 32 or not trunk or not trunk.startswith("hrnet"):
+        if classes != 2 or side_px % 32 or not trunk or not trunk.startswith(NAMES):
             raise InputError(
-                "hrnet needs two classes, an input_size that 32 divides, and a trunk such as hrnet_w18_small"
+                "hrnet needs two classes, an input_size that 32 divides, and a trunk such as hrnet_w18 or resnet18"
             )
-        self.trunk = _Trunk(trunk, pretrained and "." in trunk).eval()  # A name without a tag has no weights.
+        self.trunk = HrnetTrunk(trunk, pretrained and "." in trunk).eval()  # A name without a tag has no weights.
         widths = [[branch.shape[1] for branch in stage] for stage in self.trunk(torch.zeros(1, 3, 32, 32))]
         self.local_heads = nn.ModuleList(
             nn.Sequential(Conv2dNormActivation(stage[0], _WIDTH // 2), nn.Conv2d(_WIDTH // 2, 2, 1))
@@ -91,7 +78,7 @@ class Network(nn.Module):
 
     def forward(self, pictures: Tensor) -> tuple[Tensor, Tensor]:
         """For one picture. A box's score is the geometric mean of the body head's and the classifier's."""
-        local, logits, offsets = self._heads(pictures)
+        local, logits, offsets, _ = self._heads(pictures)
         anchors, local_boxes = _grids(pictures)
         boxes, scores = _body_boxes(logits[0], offsets[0], anchors, _SELECTED)
         if local:
@@ -100,39 +87,54 @@ class Network(nn.Module):
         classes = self._classify(_crops(pictures, boxes)).softmax(-1)[:, 1:]
         return boxes[None], (scores * classes).sqrt()[None]
 
-    def loss(self, pictures: Tensor, corners: Tensor, labels: Tensor, known: Tensor) -> Tensor:
-        local, logits, offsets = self._heads(pictures)
+    def loss(
+        self,
+        pictures: Tensor,
+        corners: Tensor,
+        labels: Tensor,
+        known: Tensor,
+        imitation: Callable[[Tensor, Sequence[Tensor]], Tensor] | None = None,
+    ) -> Tensor:
+        local, logits, offsets, maps = self._heads(pictures)
         anchors, local_boxes = _grids(pictures)
-        total, crops, wanted = anchor_loss(logits, offsets, anchors, corners, labels, known), [], []
-        for index, (true, own) in enumerate(zip(corners, labels, strict=True)):
-            for head, guesses in enumerate(local):
-                inside = (modified_iou(local_boxes, true[own == head + 1]) > FOREGROUND).long()
-                unsure = (modified_iou(local_boxes, true[own == IGNORE]) > 0) | ~known[index, head].bool()
-                target = torch.where(unsure & (inside == 0), IGNORE, inside)
-                entropy = cross_entropy(guesses[index], target, ignore_index=IGNORE, reduction="none").mean()
-                total = total + _LOCAL_WEIGHT * entropy / len(pictures)
+        total = anchor_loss(logits, offsets, anchors, corners, labels, known, matcher=match_evenly)
+        for head, guesses in enumerate(local):
+            total = total + _LOCAL_WEIGHT * _local_loss(guesses, local_boxes, corners, labels, known[:, head], head + 1)
+        crops, wanted, count = [], [], max(1, len(pictures) // 4)  # The classifier is costly, and learns from few.
+        for index, (true, own) in enumerate(zip(corners[:count], labels, strict=False)):
             found = _body_boxes(logits[index].detach(), offsets[index].detach(), anchors, 3)[0]
             boxes = torch.cat([true[own > 0], found])[[0, -3, -2, -1]]
             crops.append(_crops(pictures[index : index + 1], boxes))
             wanted.append(match(boxes, true, own, each_its_best=False)[0])
         classes = torch.cat(wanted)
-        guesses = open_logits(self._classify(torch.cat(crops)), classes, known.repeat_interleave(4, 0))
-        return total + cross_entropy(guesses, classes, ignore_index=IGNORE, reduction="none").mean()
+        guesses = open_logits(self._classify(torch.cat(crops)), classes, known[:count].repeat_interleave(4, 0))
+        total = total + cross_entropy(guesses, classes, ignore_index=IGNORE, reduction="none").mean()
+        return total + imitation(pictures, maps) if imitation else total
 
-    def _heads(self, pictures: Tensor) -> tuple[list[Tensor], Tensor, Tensor]:
-        """Each local head's logits (N, cells, 2) at stride 4; the body's logits and offsets at stride 8."""
+    def _heads(self, pictures: Tensor) -> tuple[list[Tensor], Tensor, Tensor, list[Tensor]]:
+        """Each local head's logits (N, cells, 2) at stride 4; the body's logits and offsets at 8; maps at 8 and 16."""
         stages, size = self.trunk(pictures), pictures.shape[-1] // 8
         local = [by_anchor(head(stage[0]), 2) for head, stage in zip(self.local_heads, stages, strict=False)]
         fused = [
             correlation(torch.cat([interpolate(branch, size, mode="bilinear") for branch in stage], 1))
             for correlation, stage in zip(self.correlations, stages[-len(self.correlations) :], strict=True)
         ]
-        body = by_anchor(self.body_head(torch.cat(fused, 1)), 3 + 4)
-        return local, body[..., 4:], body[..., :4]
+        features = self.body_head[0](torch.cat(fused, 1))
+        body = by_anchor(self.body_head[1](features), 3 + 4)
+        return local, body[..., 4:], body[..., :4], [features, stages[-1][-1]]
 
     def _classify(self, crops: Tensor) -> Tensor:
         logits: Tensor = self.classifier(self.resnet(crops.contiguous(memory_format=torch.channels_last)))
         return logits.float()
+
+
+def _local_loss(guesses: Tensor, boxes: Tensor, corners: Tensor, labels: Tensor, known: Tensor, label: int) -> Tensor:
+    targets = []
+    for true, own, is_known in zip(corners, labels, known.bool(), strict=True):
+        inside = (modified_iou(boxes, true[own == label]) > FOREGROUND).long()
+        unsure = (modified_iou(boxes, true[own == IGNORE]) > 0) | ~is_known
+        targets.append(torch.where(unsure & (inside == 0), IGNORE, inside))
+    return cross_entropy(guesses.flatten(0, 1), torch.cat(targets), ignore_index=IGNORE, reduction="none").mean()
 
 
 def _grids(pictures: Tensor) -> tuple[Tensor, Tensor]:

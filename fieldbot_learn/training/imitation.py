@@ -1,20 +1,21 @@
-"""The small trunk learns to hold what the teacher's trunk sees, which says far more about a picture than its boxes."""
+"""A network learns to hold what its teacher sees, which says far more about a picture than its boxes."""
 
 from collections.abc import Sequence
 
 import torch
 from torch import Tensor
-from torch.nn.functional import normalize
+from torch.nn.functional import adaptive_avg_pool2d, normalize
 
-from fieldbot_learn.networks.detr import Detr
+from fieldbot_learn.training.recipe import Recipe
+from fieldbot_learn.training.teacher_models import teacher_model
 
 
 class Imitation:
-    def __init__(self, teacher: str) -> None:
-        self._trunk = Detr(teacher, [], {}).trunk().requires_grad_(False)
+    def __init__(self, recipe: Recipe) -> None:
+        self._weight, self._trunk = recipe.imitation, teacher_model(recipe).features().requires_grad_(False)
 
     def loss(self, pictures: Tensor, maps: Sequence[Tensor]) -> Tensor:
-        """`maps` end with those at strides 16 and 32. Half of the batch is enough, and halves the teacher's time."""
+        """`maps` run from fine to coarse. Half of the batch is enough, and halves the teacher's time."""
         count, device = len(pictures) // 2, pictures.device.type
         kind = torch.get_autocast_dtype(device) if torch.is_autocast_enabled(device) else torch.float32
         if (weight := next(self._trunk.parameters())).device != pictures.device or weight.dtype != kind:
@@ -23,7 +24,14 @@ class Imitation:
             targets = self._trunk(pictures[:count].to(kind))
         targets = getattr(targets, "feature_maps", targets)
         with torch.autocast(device, enabled=False):
-            return unexplained(maps[-2][:count], targets[-2]) + unexplained(maps[-1][:count], targets[-1])
+            misfits = [unexplained(_nearest(maps, target)[:count], target) for target in targets[-2:]]
+        return self._weight * torch.stack(misfits).sum()
+
+
+def _nearest(maps: Sequence[Tensor], target: Tensor) -> Tensor:
+    """The coarsest map that is as fine as the target, at the target's size."""
+    own = next(each for each in reversed(maps) if each.shape[-1] >= target.shape[-1])
+    return own if own.shape[2:] == target.shape[2:] else adaptive_avg_pool2d(own, target.shape[2:])  # type: ignore[arg-type]
 
 
 def unexplained(own: Tensor, target: Tensor) -> Tensor:

@@ -130,9 +130,11 @@ class Recipe(Identity, Architecture):
         ge=1,
         description="For `faster-rcnn`: train in four alternating steps of this many epochs; the last takes the rest.",
     )
-    teacher: str | None = Field(default=None, description="A DETR on the Hugging Face hub, for `taught` sets.")
+    teacher: str | None = Field(
+        default=None, description="For `taught` sets: a detector's bundle, or a DETR on the Hugging Face hub."
+    )
     imitation: float = Field(
-        default=0, ge=0, description="For `small`: the weight of matching the features of the teacher's trunk."
+        default=0, ge=0, description="For `small` and `hrnet`: the weight of matching the teacher's features."
     )
     outliner: str | None = Field(
         default=None, description="A SAM 2 on the Hugging Face hub, for `cutouts`. Unset: a quicker, rougher way."

@@ -5,7 +5,6 @@ from pathlib import Path
 import numpy as np
 from torch import Tensor
 
-from fieldbot_core.errors import InputError
 from fieldbot_core.values import Floats
 from fieldbot_learn.training.anchoring import Anchor
 from fieldbot_learn.training.box_augmentation import random_crop
@@ -26,9 +25,7 @@ class SmallDetectorTask(DetectorTask):
             self.network.freeze_trunk()
         elif recipe.pretrained and not recipe.whole_trunk:
             self.network.freeze()
-        if recipe.imitation and not recipe.teacher:
-            raise InputError("`imitation` needs a `teacher`; name one, or set imitation=0")
-        self._imitation = Imitation(recipe.teacher) if recipe.imitation and recipe.teacher else None
+        self._imitation = Imitation(recipe) if recipe.imitation else None
 
     def example(self, rng: np.random.Generator) -> tuple[Floats, ...]:
         recipe, classes = self.recipe, len(self.recipe.classes)
@@ -51,5 +48,4 @@ class SmallDetectorTask(DetectorTask):
             return small_detector_loss(*self.network(inputs), *targets)
         maps = self.network.trunk(inputs)
         logits, sides = self.network.cells(maps)
-        imitation = self.recipe.imitation * self._imitation.loss(inputs, maps)
-        return small_detector_loss(logits, sides, *targets) + imitation
+        return small_detector_loss(logits, sides, *targets) + self._imitation.loss(inputs, maps)

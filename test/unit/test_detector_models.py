@@ -15,7 +15,9 @@ from fieldbot_core.errors import InputError
 from fieldbot_core.pictures import write_picture
 from fieldbot_core.values import Boxes, Picture
 from fieldbot_learn.datasets import IGNORED, BoxSample
-from fieldbot_learn.networks.anchors import anchor_loss, grid_anchors
+from fieldbot_learn.networks.anchors import IGNORE, anchor_loss, grid_anchors, match, match_evenly
+from fieldbot_learn.networks.backbones import timm_model
+from fieldbot_learn.networks.hrnet_trunk import HrnetTrunk
 from fieldbot_learn.papers import ddb, hrnet
 from fieldbot_learn.training.mining import hard_negatives
 from fieldbot_learn.training.small_detector_loss import cell_targets, small_detector_loss
@@ -59,9 +61,30 @@ def test_selection_keeps_what_a_foreground_local_box_overlaps():
     assert hrnet.select(body, local, torch.tensor([True, False])).tolist() == [True, False]
 
 
-def test_hrnet_has_three_resolutions():
-    stages = hrnet.Network(2, 64, "hrnet_w18_small", False).trunk(torch.zeros(1, 3, 64, 64))
+@pytest.mark.parametrize("trunk", ["hrnet_w18_small", "resnet18"])
+def test_hrnet_has_three_resolutions(trunk):
+    stages = hrnet.Network(2, 64, trunk, False).trunk(torch.zeros(1, 3, 64, 64))
     assert [[branch.shape[-1] for branch in stage] for stage in stages] == [[16], [16, 8], [16, 8, 4]]
+
+
+def test_an_hrnet_that_is_grown_from_a_resnet_starts_with_its_features():
+    torch.manual_seed(0)
+    resnet = timm_model("resnet18", False).eval()
+    torch.manual_seed(0)
+    trunk, pictures = HrnetTrunk("resnet18", False).eval(), torch.randn(1, 3, 64, 64)
+    wanted = resnet.forward_intermediates(pictures, indices=[1, 2, 3], intermediates_only=True)
+    assert all(torch.allclose(own, theirs) for own, theirs in zip(trunk(pictures)[-1], wanted, strict=True))
+
+
+def test_on_a_fine_grid_a_small_object_counts_nearly_as_much_as_a_large_one():
+    torch.manual_seed(0)
+    anchors = grid_anchors(40, 320, [(20, 40), (100, 200)])
+    true, labels = torch.tensor([[13.0, 11, 23, 37], [150, 60, 250, 260], [0, 0, 0, 0]]), torch.tensor([1, 2, 0])
+    plain, (even, boxes) = match(anchors, true, labels)[0], match_evenly(anchors, true, labels)
+    assert (plain == 2).sum() > 50 * (plain == 1).sum()
+    assert 4 <= (even == 1).sum() <= (even == 2).sum() == 12
+    assert (boxes[even > 0] == true[even[even > 0] - 1]).all()
+    assert set(even[plain == 2].tolist()) == {2, IGNORE}
 
 
 @pytest.mark.parametrize("known", [0.0, 1.0])
