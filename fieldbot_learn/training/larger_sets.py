@@ -2,7 +2,7 @@
 
     python -m fieldbot_learn.training.larger_sets CHECKOUTS $FIELDBOT_DATA/more
 
-CHECKOUTS holds the repositories that `recipes/_data-sets.yaml` names, each in a folder of the repository's name.
+CHECKOUTS holds any of the repositories that `recipes/_data-sets.yaml` names, each in a folder of the repository's name.
 """
 
 import re
@@ -93,6 +93,23 @@ def _tracks(root: Path) -> Iterator[Photo]:
                 yield Photo(file, f"{kind}-{file.stem}", "val" if draw < 0.08 else "train")
 
 
+def _houses(root: Path) -> Iterator[Photo]:
+    for file in list_pictures(root / "Houses Dataset"):
+        house, room = file.stem.split("_")
+        if room in ("kitchen", "bedroom"):
+            yield Photo(file, f"{house}__{room}", "val" if int(house) > 500 else "train")
+
+
+def _offices(root: Path) -> Iterator[Photo]:
+    for file in list_pictures(root / "input" / "images-optional"):
+        yield Photo(file, file.stem, "train")
+
+
+def _televisions(root: Path) -> Iterator[Photo]:
+    for file in sorted(root.glob("dev/dataset/*/Television/*.jpg")):
+        yield Photo(file, file.stem, "train")
+
+
 _SETS: dict[str, tuple[str, Callable[[Path], Iterator[Photo]], int]] = {
     "lsp": ("lsp", _lsp, 288),
     "capston": ("Person-Tracker", _capston, 480),
@@ -100,6 +117,9 @@ _SETS: dict[str, tuple[str, Callable[[Path], Iterator[Photo]], int]] = {
     "voc": ("ImageClassification", _voc, 416),
     "sorghum": ("SorghumWeedDataset_Classification", _sorghum, 288),
     "tracks": ("road_image_datasets", _tracks, 256),
+    "houses": ("Houses-dataset", _houses, 416),
+    "offices": ("mAP", _offices, 416),
+    "televisions": ("e-waste-detection_AI_AOL", _televisions, 416),
 }
 """For each set: its repository, its photos, and the longest side that they keep."""
 
@@ -122,9 +142,12 @@ def _write(photo: Photo, folder: Path, longest_px: int) -> Annotation:
 
 
 def lay_out(checkouts: Path, out: Path) -> None:
+    if not any((checkouts / repository).is_dir() for repository, *_ in _SETS.values()):
+        raise InputError(f"{checkouts} holds none of the repositories; _data-sets.yaml says where to get them")
     for name, (repository, photos, longest_px) in _SETS.items():
         if not (checkouts / repository).is_dir():
-            raise InputError(f"{checkouts / repository} does not exist; _data-sets.yaml says where to get it")
+            print(f"{name}: left out, since {checkouts / repository} does not exist")
+            continue
         written = [_write(photo, out / name, longest_px) for photo in photos(checkouts / repository)]
         for part in ("train", "val"):
             own = [each for each in written if each.split == part]

@@ -13,8 +13,10 @@ from fieldbot_core.pictures import read_picture, resize
 from fieldbot_core.poses import PoseHistory
 from fieldbot_core.settings import Mount
 from fieldbot_core.values import Picture
+from fieldbot_learn.box_scores import counts_at, named_right
 from fieldbot_learn.datasets import read_mask_set
 from fieldbot_learn.generated.cutouts import mask_cutouts
+from fieldbot_learn.training.recipe import Source, load_recipe
 from fieldbot_nav.lanes.navigator import Navigator
 from fieldbot_perception.detector import Detector
 from fieldbot_perception.segmenter import Segmenter
@@ -101,6 +103,33 @@ def test_excavator_reaches_its_ap50(fieldbot):
 def test_appliance_names_the_items_at_one_resolution(fieldbot):
     scores = validation_scores(fieldbot, "appliance", ["appliances/product_photos_yolo"], "--long-side", 150)
     assert scores["named_right"] >= 0.9
+
+
+OTHER_APPLIANCES = ["air_conditioner", "fan", "washing_machine"]
+ROOM_SETS = ["appliances/appliances_in_rooms_yolo", "appliances/coco_appliances_yolo"]
+
+
+@pytest.mark.parametrize(
+    "least",
+    [0.33, pytest.param(0.6, marks=pytest.mark.xfail(strict=True, reason="a missed target: screens are missed"))],
+)
+def test_appliance_names_the_items_in_rooms(fieldbot, least):
+    assert validation_scores(fieldbot, "appliance", ROOM_SETS)["named_right"] >= least
+
+
+@pytest.mark.skipif(not (DATA / "more/houses").is_dir(), reason="needs the larger sets, and downloads the teacher")
+def test_appliance_names_what_its_teacher_finds_in_other_rooms(tmp_path):
+    from fieldbot_learn.training.sources import BoxSources
+
+    sources, detector = BoxSources(load_recipe("appliance"), tmp_path), Detector(settings().appliance)
+    sets = [
+        Source(path=f"more/{name}/val", negative=True, complete=OTHER_APPLIANCES, taught=True)
+        for name in ("houses", "voc")
+    ]
+    results = [(each, detector.detect(Picture(0, each.read()))) for source in sets for each in sources.tested(source)]
+    share, threshold = named_right(results, detector.thresholds.score), detector.thresholds.score
+    print(f"named right: {share:.2f}", counts_at(results, [threshold]))
+    assert share >= 0.55
 
 
 PEOPLE_SETS = ["site/construction_safety_yolo", "site/coco_people_vehicles_yolo"]

@@ -11,10 +11,10 @@ from fieldbot_perception.bundle import Architecture, load_bundle, shipped_names
 FORMER = list(read_tree(RECIPES / "_former.yaml"))
 
 
-def test_there_is_one_recipe_for_each_shipped_model_and_one_for_each_paper():
+def test_there_is_one_recipe_for_each_shipped_model_and_a_full_and_a_short_one_for_each_paper():
     papers = [name for name in recipe_names() if name.endswith("-paper")]
     assert len(papers) == 5
-    assert sorted(set(recipe_names()) - set(papers)) == shipped_names()
+    assert sorted([*shipped_names(), *papers, *(f"{name}-short" for name in papers)]) == recipe_names()
 
 
 @pytest.mark.parametrize("name", shipped_names())

@@ -18,6 +18,7 @@ from fieldbot_core.pictures import write_picture
 from fieldbot_learn.datasets import IGNORED
 from fieldbot_learn.generated.field_people import FieldMaterials, rendered_field
 from fieldbot_learn.generated.road_pictures import road_picture
+from fieldbot_learn.networks import road
 from fieldbot_learn.networks.backbones import BACKBONES
 from fieldbot_learn.networks.building import build_network
 from fieldbot_learn.networks.road import ROAD_NETWORKS
@@ -50,12 +51,12 @@ QUICK = {"batch_size": 2, "epoch_size": 6, "optimiser.kind": "adamw", "optimiser
 @pytest.fixture
 def stripes(tmp_path):
     for index in range(8):
-        road = np.tile((np.arange(64) + 5 * index) % 32 < 19, (64, 1))
+        is_road = np.tile((np.arange(64) + 5 * index) % 32 < 19, (64, 1))
         write_picture(
             tmp_path / f"set/images/{index}.png",
-            np.where(road[..., None], (90, 120, 150), (30, 160, 40)).astype(np.uint8),
+            np.where(is_road[..., None], (90, 120, 150), (30, 160, 40)).astype(np.uint8),
         )
-        write_picture(tmp_path / f"set/masks/{index}.png", road.astype(np.uint8) * 255)
+        write_picture(tmp_path / f"set/masks/{index}.png", is_road.astype(np.uint8) * 255)
     return tmp_path / "set"
 
 
@@ -83,7 +84,8 @@ def test_every_shipped_recipe_keeps_its_test_pictures_out_of_training(name, tmp_
     sources = (MaskSources if recipe.task == "road" else BoxSources)(recipe.model_copy(update={"test": []}), tmp_path)
     tested = {sample.picture for source in recipe.test for sample in sources.tested(source)}
     listed = {source.path: source for stage in recipe.staged() for source in stage.train if not source.generate}
-    plain = [source.model_copy(update={"taught": False}) for path, source in listed.items() if (DATA / path).exists()]
+    untaught = {"taught": False, "with_objects": None}
+    plain = [source.model_copy(update=untaught) for path, source in listed.items() if (DATA / path).exists()]
     assert tested
     assert not tested & {sample.picture for source in plain for part in sources.split(source) for sample in part}
 
@@ -292,8 +294,13 @@ def test_masks_of_zeros_and_ones_are_refused(fieldbot, stripes):
     [
         ("film", {"trunk": "mobilenetv3_small_050", "crop_px": 96, "mosaic": 0.5}),
         ("film-paper", {"trunk": "squeezenet", "batch_size": 2, "epoch_size": 8}),
+        ("film-paper-short", {"trunk": "squeezenet", "fixed_layers": "[]", "crop_px": 64, "epoch_size": 16}),
         ("film-frozen", {"trunk": "resnet34", "epoch_size": 12}),
         ("people-paper", {"trunk": "hrnet_w18_small", "class_map.person": "[bag]", **QUICK}),
+        (
+            "people-paper-short",
+            {"class_map.person": "[bag]", "crop_px": 64, "without": "[local_heads, fusion]", **QUICK},
+        ),
         ("excavator-paper", {"input_size": "[300, 300]", "class_map.excavator": "[bag]", **QUICK}),
     ],
 )
@@ -352,6 +359,41 @@ def test_the_appliance_papers_model_learns_with_mining(fieldbot, squares, tmp_pa
     assert second < first
     assert last < third
     assert f"mined {len(np.load(tmp_path / 'run/mined-8.npy'))} hard negatives" in printed
+
+
+def test_fixed_layers_keep_the_weights_of_the_start_and_fresh_ones_do_not_take_them(squares, tmp_path):
+    changes = {"train": [Source(path=str(squares))], "test": [], "start_from": "film"}
+    plain = make_task(load_recipe("film", changes), tmp_path).network
+    changes |= {"fixed_layers": ["levels.0"], "fresh_layers": ["logits"]}
+    changed = make_task(load_recipe("film", changes), tmp_path).network
+    pairs = zip(changed.named_parameters(), plain.parameters(), strict=True)
+    assert [name for (name, own), its in pairs if not own.equal(its)] == ["logits.weight", "logits.bias"]
+    assert {name[:8] for name, own in changed.named_parameters() if not own.requires_grad} == {"levels.0"}
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"fixed_layers": ["head"]}, "no weight's name begins with 'head'"),
+        ({"fresh_layers": ["head"]}, "no weight's name begins with 'head'"),
+        ({"without": ["bdm"]}, "small has no part bdm"),
+    ],
+)
+def test_a_part_that_the_network_lacks_is_refused(squares, tmp_path, change, message):
+    changes = {"train": [Source(path=str(squares))], "test": [], "start_from": "film"}
+    with pytest.raises(InputError, match=message):
+        make_task(load_recipe("film", changes | change), tmp_path)
+
+
+def test_an_fcn_from_imagenet_sees_what_that_vgg16_sees(monkeypatch):
+    vgg = road.timm_model("vgg16", False).eval()
+    for layer in vgg.features:
+        if isinstance(layer, torch.nn.Conv2d):
+            torch.nn.init.normal_(layer.bias, std=0.1)
+    monkeypatch.setattr(road, "timm_model", lambda *_: vgg)
+    pictures = torch.randn(2, 3, 32, 32)
+    own = road.Fcn(pretrained=True).train().encoder(pictures)[-1]
+    assert torch.allclose(own, vgg.features[:-1](pictures), atol=1e-3)
 
 
 def test_fine_tuning_needs_no_recipe_and_prints_before_and_after(fieldbot, stripes, tmp_path):

@@ -43,3 +43,12 @@ more/sorghum:
 more/tracks:
   licence: none stated (kagan94, from image searches)
   repository: github.com/kagan94/road_image_datasets at 785c47d
+more/houses:
+  licence: none stated (Houses Dataset, Ahmed and Moustafa 2016)
+  repository: github.com/emanhamed/Houses-dataset at 5e14821
+more/offices:
+  licence: Apache-2.0 (the sample photos of Cartucho/mAP)
+  repository: github.com/Cartucho/mAP at 3605865
+more/televisions:
+  licence: none stated (e-waste-detection_AI_AOL)
+  repository: github.com/anandiooooooooooooooooooooooooooooooooo/e-waste-detection_AI_AOL at e2d9c00
