@@ -175,7 +175,8 @@ def test_a_recipe_runs_its_stages_in_turn_and_the_manifest_says_where_it_came_fr
     assert (last.origin.recipe, last.origin.seed, last.origin.parent.name) == ("mine", 4, "road")
     assert last.origin.parent.sha256 == load_bundle("road").manifest.sha256
     assert {"epochs", "train"} <= set(last.origin.changed)
-    assert bool(last.origin.commit) == (ROOT / ".git").exists()
+    runs_from_checkout = training.__file__.startswith(str(ROOT)) and (ROOT / ".git").exists()
+    assert bool(last.origin.commit) == runs_from_checkout
 
 
 def cut_after(step):
