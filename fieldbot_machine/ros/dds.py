@@ -1,5 +1,7 @@
 """Fast DDS profiles. Its default shared-memory segment is too small for camera pictures and drops most of them."""
 
+import filecmp
+import os
 import re
 import tempfile
 from collections.abc import Iterator, Mapping, MutableMapping
@@ -11,7 +13,7 @@ CAMERA_SEGMENT_MIB = 64
 _VARIABLE = "FASTRTPS_DEFAULT_PROFILES_FILE"
 _NEWER_VARIABLE = "FASTDDS_DEFAULT_PROFILES_FILE"
 _RANGE = "ROS_AUTOMATIC_DISCOVERY_RANGE"
-_LOCALHOST = "fastdds_localhost.xml"
+_USUAL, _LOCALHOST = "fastdds.xml", "fastdds_localhost.xml"
 _FOLDER = Path(__file__).parent
 
 
@@ -30,16 +32,24 @@ def _read_profile(environment: Mapping[str, str]) -> str | None:
     return (knows_newer and environment.get(_NEWER_VARIABLE)) or environment.get(_VARIABLE) or None
 
 
+def _shipped_name(file: str | None) -> str | None:
+    """Which of Fieldbot's profiles the file is a copy of. The manual has users name the one in the share folder."""
+    if not file or not os.path.isfile(file) or not os.access(file, os.R_OK):
+        return None
+    return next((name for name in (_USUAL, _LOCALHOST) if filecmp.cmp(file, _FOLDER / name, shallow=False)), None)
+
+
 def profile_environment(environment: Mapping[str, str]) -> dict[str, str]:
     """What to add for a real machine: the user's profile if they have one, and no wider reach than they have set."""
-    if _read_profile(environment) or Path("DEFAULT_FASTRTPS_PROFILES.xml").exists():
-        return {}
-    if unread := environment.get(_NEWER_VARIABLE):
-        return {_VARIABLE: unread}
+    named = _read_profile(environment)
     confined = environment.get(_RANGE) in ("LOCALHOST", "OFF") or environment.get("ROS_LOCALHOST_ONLY") == "1"
+    if (named and not (confined and _shipped_name(named) == _USUAL)) or Path("DEFAULT_FASTRTPS_PROFILES.xml").exists():
+        return {}
+    if not named and (unread := environment.get(_NEWER_VARIABLE)):
+        return {_VARIABLE: unread}
     if confined and environment.get("ROS_STATIC_PEERS"):
         return {}
-    return {_VARIABLE: str(_FOLDER / (_LOCALHOST if confined else "fastdds.xml"))}
+    return {_VARIABLE: str(_FOLDER / (_LOCALHOST if confined else _USUAL))}
 
 
 @contextmanager
@@ -50,17 +60,17 @@ def sized_profile(environment: MutableMapping[str, str], segment_mib: int) -> It
     waits a second for a receiver that hangs or has been killed.
     """
     with tempfile.NamedTemporaryFile("w", suffix=".xml") as file:
-        if (own := Path(environment.get(_VARIABLE, ""))).parent == _FOLDER:
-            text = re.sub(r"(?<=<segment_size>)\d+", str(segment_mib * 2**20), own.read_text())
+        if own := _shipped_name(named := _read_profile(environment)):
+            text = re.sub(r"(?<=<segment_size>)\d+", str(segment_mib * 2**20), (_FOLDER / own).read_text())
             if not segment_mib:
                 text = re.sub(r"(?<=<userTransports>)\s*<transport_id>fieldbot_shm</transport_id>", "", text)
-                if own.name == _LOCALHOST and environment.get(_RANGE) != "OFF":
+                if own == _LOCALHOST and environment.get(_RANGE) != "OFF":
                     # ROS would add shared memory of its own, and the profile already keeps to this host.
                     environment.update({_RANGE: "SYSTEM_DEFAULT", "ROS_LOCALHOST_ONLY": ""})
             file.write(text)
             file.flush()
             environment.update(
-                {name: file.name for name in (_VARIABLE, _NEWER_VARIABLE) if environment.get(name) == str(own)}
+                {name: file.name for name in (_VARIABLE, _NEWER_VARIABLE) if environment.get(name) == named}
             )
         yield
 

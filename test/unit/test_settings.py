@@ -1,4 +1,5 @@
 import os
+from pathlib import Path
 
 import pytest
 
@@ -7,7 +8,7 @@ from fieldbot_core.errors import InputError
 from fieldbot_core.schema import fields, parse_assignments
 from fieldbot_core.settings import Settings
 from fieldbot_machine.plans import plan_profile
-from fieldbot_machine.ros.dds import localhost_only, profile_environment, profile_problem
+from fieldbot_machine.ros.dds import localhost_only, profile_environment, profile_problem, sized_profile
 from fieldbot_machine.ros.names import ros_name
 from fieldbot_tools.rehearsal_plans import plan_simulation
 
@@ -132,3 +133,18 @@ def test_the_newer_dds_variable_is_trusted_only_where_fast_dds_reads_it(distro, 
 
 def test_on_humble_a_simulation_is_confined_by_the_variable_that_humble_reads():
     assert localhost_only({"ROS_DISTRO": "humble", "ROS_LOCALHOST_ONLY": "0"})["ROS_LOCALHOST_ONLY"] == "1"
+
+
+@pytest.mark.parametrize("reach", ["SUBNET", "LOCALHOST"])
+def test_the_gate_has_no_shared_memory_when_the_shell_names_a_copy_of_the_shipped_profile(tmp_path, reach):
+    variable = "FASTRTPS_DEFAULT_PROFILES_FILE"
+    shipped = Path(profile_environment({})[variable]).read_text()
+    (tmp_path / "fastdds.xml").write_text(shipped)
+    (tmp_path / "edited.xml").write_text(shipped + "<!-- mine -->")
+    for name, is_own in (("fastdds.xml", True), ("edited.xml", False)):
+        environment = {variable: str(tmp_path / name), "ROS_AUTOMATIC_DISCOVERY_RANGE": reach}
+        environment |= profile_environment(environment)
+        with sized_profile(environment, 0):
+            text = Path(environment[variable]).read_text()
+        assert ("fieldbot_shm" not in text.partition("<userTransports>")[2]) == is_own
+        assert ("127.0.0.1" in text) == (is_own and reach == "LOCALHOST")
