@@ -13,7 +13,7 @@ from fieldbot_core.values import Boxes, Floats
 from fieldbot_core.watch_settings import MANUAL, LineSettings
 from fieldbot_watch.tracks import Track, Tracks
 
-_EDGE = 0.015
+_EDGE, _FILLING = 0.015, 0.8
 _PART_WEIGHT = 0.2
 """Of a view that shows the item coming in or going out."""
 
@@ -103,6 +103,6 @@ def _holds(outer: Floats, inner: Floats) -> bool:
 
 
 def _is_whole(corners: Floats, size: tuple[int, int]) -> bool:
-    """An item that touches one edge and not the opposite one is partly outside."""
+    """An item that touches an edge is partly outside, unless it nearly fills the picture and will show no better."""
     low, high = corners.reshape(2, 2) / size
-    return bool(((low < _EDGE) == (high > 1 - _EDGE)).all())
+    return bool((((low >= _EDGE) & (high <= 1 - _EDGE)) | (high - low >= _FILLING)).all())

@@ -123,3 +123,10 @@ def test_half_a_line_from_a_power_cut_does_not_spoil_the_next(tmp_path):
     (tmp_path / "events.jsonl").write_text('{"cut')
     Journal(tmp_path / "events.jsonl").write({"kind": "enters"}, None)
     assert json.loads((tmp_path / "events.jsonl").read_text().splitlines()[1])["kind"] == "enters"
+
+
+@pytest.mark.parametrize(("left_px", "decisions"), [(0, 1), (140, 1), (500, 0)])
+def test_an_item_that_stands_at_the_edge_is_decided_only_if_it_nearly_fills_the_picture(left_px, decisions):
+    line = Line(settings().line, ["tv"])
+    found = [line.update(boxes(index / 10, [(left_px, 50, 1000, 450, 0, 0.9)]), SIZE) for index in range(20)]
+    assert sum(map(len, found)) == decisions
