@@ -23,6 +23,8 @@ function fit(machine) {
   showOnly({ ...machine, watches: !machine.drives });
   setUpPictures(machine);
   setUpSetup(machine);
+  // Until now, the buttons behind these tabs would have done nothing.
+  for (const tab of document.querySelectorAll("[data-view]")) tab.disabled = false;
   if (!machine.drives) return;
   setUpMap();
   setUpField(machine);
