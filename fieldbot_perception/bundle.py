@@ -125,7 +125,8 @@ def shipped_names() -> list[str]:
 
 
 def is_bundle(model: str | Path) -> bool:
-    return all((_folder(model) / name).is_file() for name in (MANIFEST_FILE, MODEL_FILE))
+    folder = _folder(model)
+    return all((folder / name).is_file() for name in (MANIFEST_FILE, MODEL_FILE))
 
 
 def load_bundle(model: str | Path, task: Task | None = None) -> Bundle:

@@ -10,9 +10,9 @@ from fieldbot_core.jobs import FIXED_CLASSES
 from fieldbot_core.model_settings import DetectorSettings
 from fieldbot_core.pictures import resize
 from fieldbot_core.settings import Settings
-from fieldbot_core.values import Boxes, Floats, Picture
+from fieldbot_core.values import Boxes, Floats, Picture, Pixels
 from fieldbot_perception.backends.choice import Opener, open_backend
-from fieldbot_perception.bundle import Normalisation, Thresholds, load_bundle
+from fieldbot_perception.bundle import Thresholds, load_bundle
 from fieldbot_perception.suppression import MAX_CANDIDATES, areas, suppress
 
 _PADDING_GREY = (114, 114, 114)
@@ -26,21 +26,21 @@ def fitted_size(size: Size, limit: Size) -> Size:
     return width, height
 
 
-def network_input(picture: Picture, limit: Size, keeps_aspect: bool, normalisation: Normalisation) -> Floats:
+def network_input(picture: Picture, limit: Size, keeps_aspect: bool) -> Pixels:
     size, pixels = fitted_size(picture.size, limit) if keeps_aspect else limit, picture.pixels
     if all(side % 2 == 0 and 2 * wanted <= side < 4 * wanted for side, wanted in zip(picture.size, size, strict=True)):
         pixels = cv2.resize(pixels, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)  # As smooth, in half the time.
-    return normalisation.apply(resize(pixels, size))
+    return resize(pixels, size)
 
 
-def best_candidates(corners: Floats, scores: Floats, planes: Floats, picture: Picture, min_score: float = 0) -> Boxes:
-    """From a network's corners (K, 4) and scores (K, classes) for `planes`, the best boxes in the picture's pixels."""
+def best_candidates(corners: Floats, scores: Floats, size: Size, picture: Picture, min_score: float = 0) -> Boxes:
+    """From a network's corners (K, 4) and scores (K, classes) at an input `size`, the best boxes in the picture."""
     rows, class_ids = np.divmod(np.flatnonzero(scores >= min_score), scores.shape[1])
     if not len(rows):
         return Boxes(picture.stamp_s, np.empty((0, 4)), np.empty(0, scores.dtype), class_ids)
     best = np.argsort(-scores[rows, class_ids], kind="stable")[:MAX_CANDIDATES]
     rows, class_ids = rows[best], class_ids[best]
-    corners = np.clip(corners[rows] / (planes.shape[:0:-1] * 2), 0, 1) * (picture.size * 2)
+    corners = np.clip(corners[rows] / (size * 2), 0, 1) * (picture.size * 2)
     return Boxes(picture.stamp_s, corners, scores[rows, class_ids], class_ids).where(areas(corners) > 0)
 
 
@@ -60,11 +60,11 @@ class Detector:
     def candidates(self, picture: Picture, min_score: float = 0, limit: Size | None = None) -> Boxes:
         """Before suppression."""
         shown = self._padded(picture)
-        planes = self.input_for(shown, limit)
-        corners, scores = self.backend(planes)[:2]
+        pixels = self.input_for(shown, limit)
+        corners, scores = self.backend(pixels)[:2]
         if not np.isfinite(scores).all():
             raise InputError(f"the {self.manifest.network} model gives scores that are not numbers")
-        boxes = best_candidates(corners, scores, planes, shown, min_score)
+        boxes = best_candidates(corners, scores, (pixels.shape[1], pixels.shape[0]), shown, min_score)
         if shown is picture:
             return boxes
         boxes = replace(boxes, corners=np.minimum(boxes.corners, picture.size * 2))
@@ -78,8 +78,8 @@ class Detector:
         """The bundle's further outputs, if it has any."""
         return dict(zip(self.backend.outputs[2:], self.backend(self.input_for(picture))[2:], strict=True))
 
-    def input_for(self, picture: Picture, limit: Size | None = None) -> Floats:
-        return network_input(picture, limit or self.limit, self.manifest.keeps_aspect, self.manifest.normalisation)
+    def input_for(self, picture: Picture, limit: Size | None = None) -> Pixels:
+        return network_input(picture, limit or self.limit, self.manifest.keeps_aspect)
 
     def _padded(self, picture: Picture) -> Picture:
         if not self.manifest.padded:

@@ -5,7 +5,7 @@ import numpy as np
 
 from fieldbot_core.model_settings import ModelSettings
 from fieldbot_core.pictures import resize
-from fieldbot_core.values import Flags, Floats, Mask, Picture
+from fieldbot_core.values import Flags, Mask, Picture, Pixels
 from fieldbot_perception.backends.choice import Opener, open_backend
 from fieldbot_perception.bundle import load_bundle
 
@@ -21,8 +21,8 @@ class Segmenter:
         (probability,) = self.backend(self.input_for(picture))
         return Mask(picture.stamp_s, cv2.convertScaleAbs(probability[0], alpha=255))
 
-    def input_for(self, picture: Picture) -> Floats:
-        return self.manifest.normalisation.apply(resize(picture.pixels, self.manifest.input_size))
+    def input_for(self, picture: Picture) -> Pixels:
+        return resize(picture.pixels, self.manifest.input_size)
 
     def road_pixels(self, picture: Picture) -> Flags:
         """Road or not, at the picture's size."""

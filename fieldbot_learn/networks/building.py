@@ -71,6 +71,16 @@ def load_weights(network: nn.Module, bundle: Bundle, share: float = 1.0, fresh: 
             value.lerp_(stored[name].to(value), share)
 
 
+def stored_network(bundle: Bundle) -> Any:
+    """With the bundle's weights, ready for inference."""
+    manifest = bundle.manifest
+    if manifest.architecture is None:
+        raise InputError(f"{bundle.folder} does not state its architecture, so torch cannot run it")
+    network = build_network(manifest, manifest.architecture, pretrained=False)
+    load_weights(deployed(network, manifest), bundle)
+    return network.eval()
+
+
 def _road_network(model: Identity, architecture: Architecture, pretrained: bool) -> nn.Module:
     if model.network not in ROAD_NETWORKS:
         raise InputError(f"network {model.network!r} is not one of {', '.join(ROAD_NETWORKS)}")

@@ -2,26 +2,22 @@
 
 import torch
 
-from fieldbot_core.errors import InputError
-from fieldbot_core.values import Floats
-from fieldbot_learn.networks.building import build_network, deployed, load_weights
+from fieldbot_core.values import Floats, Pixels
+from fieldbot_learn.networks.building import deployed, stored_network
 from fieldbot_perception.bundle import Bundle
 
 
 class EagerTorch:
     def __init__(self, bundle: Bundle, threads: int) -> None:
         manifest = bundle.manifest
-        if manifest.architecture is None:
-            raise InputError(f"{bundle.folder} does not state its architecture, which the backend torch needs")
         torch.set_num_threads(threads)
-        network = deployed(build_network(manifest, manifest.architecture, pretrained=False), manifest)
-        load_weights(network, bundle)
+        network, self._normalisation = deployed(stored_network(bundle), manifest), manifest.normalisation
         self._device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
         self._network = network.to(self._device).eval()
         self.outputs = ["road"] if manifest.task == "road" else ["corners", "scores"]
         self.name = f"torch, {self._device}"
 
-    def __call__(self, planes: Floats) -> list[Floats]:
+    def __call__(self, bgr: Pixels) -> list[Floats]:
         with torch.inference_mode():
-            outputs = self._network(torch.from_numpy(planes)[None].to(self._device))
+            outputs = self._network(torch.from_numpy(self._normalisation.apply(bgr))[None].to(self._device))
         return [output[0].cpu().numpy() for output in (outputs[:2] if isinstance(outputs, tuple) else [outputs])]

@@ -6,7 +6,7 @@ Generated scraps are easier than real ones. Free to move, a detector that sees o
 from torch import Tensor, no_grad
 
 from fieldbot_core.errors import InputError
-from fieldbot_learn.networks.building import build_network, deployed, load_weights
+from fieldbot_learn.networks.building import stored_network
 from fieldbot_learn.networks.small_detector import SmallDetector
 from fieldbot_learn.training.recipe import Recipe
 from fieldbot_learn.training.small_detector_loss import small_detector_loss
@@ -18,8 +18,7 @@ class Anchor:
         if not recipe.start_from:
             raise InputError("`anchor` needs a model to start from; give --from, or set anchor=0")
         self._weight = recipe.anchor
-        self._start: SmallDetector = build_network(recipe, recipe, pretrained=False).eval()
-        load_weights(deployed(self._start, recipe), load_bundle(recipe.start_from, "detector"))
+        self._start: SmallDetector = stored_network(load_bundle(recipe.start_from, "detector"))
 
     def loss(self, network: SmallDetector, pictures: Tensor, *targets: Tensor) -> Tensor:
         """The trunk is fixed, so both models share its maps."""

@@ -100,7 +100,9 @@ class DetectorTask:
         return self.input_of(self.mixture.held_out[0])
 
     def input_of(self, sample: BoxSample) -> Floats:
-        return network_input(Picture(0, self.read(sample)), self.recipe.input_size, self.any_size, Normalisation())
+        return Normalisation().apply(
+            network_input(Picture(0, self.read(sample)), self.recipe.input_size, self.any_size)
+        )
 
     def as_batch(self, planes: Floats) -> torch.Tensor:
         return torch.from_numpy(planes)[None].to(next(self.deployed().parameters()).device)
@@ -130,5 +132,5 @@ class DetectorTask:
     def _detect(self, sample: BoxSample, min_score: float) -> Boxes:
         planes = self.input_of(sample)
         corners, scores = (output[0].cpu().numpy() for output in self.infer(sample, planes)[:2])
-        found = best_candidates(corners, scores, planes, Picture(0, self.read(sample)))
+        found = best_candidates(corners, scores, planes.shape[:0:-1], Picture(0, self.read(sample)))
         return suppress(found, at_score(self.thresholds, min_score))

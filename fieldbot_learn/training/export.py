@@ -59,7 +59,7 @@ def export_network(
         planes = np.pad(planes, ((0, 0), (0, 32), (0, 64)), "reflect")
     with torch.no_grad():
         expected = network(torch.from_numpy(planes)[None])
-    difference = _difference(list(map(torch.from_numpy, OnnxRuntime(load_bundle(folder), 1)(planes))), expected)
+    difference = _difference(list(map(torch.from_numpy, OnnxRuntime(load_bundle(folder), 1).forward(planes))), expected)
     if not difference <= TOLERANCE:
         (folder / MANIFEST_FILE).unlink()
         raise RuntimeError(f"the exported model differs from torch by {difference:.2g}")

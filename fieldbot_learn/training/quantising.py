@@ -45,7 +45,7 @@ def quantised(bundle: Bundle, samples: Sequence[Any]) -> Bundle:
 
 def _road(bundle: Bundle, shown: Sequence[MaskSample], others: Sequence[MaskSample]) -> Bundle:
     full = _segmenter(replace(bundle, int8=None))
-    inputs = [full.input_for(Picture(0, sample.read()[0])) for sample in shown]
+    inputs = [bundle.manifest.normalisation.apply(full.input_for(Picture(0, sample.read()[0]))) for sample in shown]
     result = replace(bundle, int8=with_matrix_upsampling(_to_int8(bundle.model, inputs), bundle.manifest.input_size))
     before, after = (score_road(each, others)["mean_iou"] for each in (full, _segmenter(result)))
     if after < before - MOST_LOSS:
@@ -61,9 +61,11 @@ def _detector(bundle: Bundle, shown: Sequence[BoxSample], others: Sequence[BoxSa
         raise InputError(f"a detector's eight-bit copy needs at least {FEWEST_FOR_A_DETECTOR} pictures")
     full = Detector(DetectorSettings(model=str(bundle.folder), backend="cpu"))
     inputs, checks = ((full.input_for(Picture(0, sample.read())) for sample in part) for part in (shown, others))
-    result = replace(bundle, int8=detector_in_eight_bits(bundle.model, inputs))
+    result = replace(
+        bundle, int8=detector_in_eight_bits(bundle.model, map(bundle.manifest.normalisation.apply, inputs))
+    )
     copy = OpenVino(result, 1, "int8")
-    before, after = np.hstack([[each(planes)[1].ravel() for each in (full.backend, copy)] for planes in checks])
+    before, after = np.hstack([[each(pixels)[1].ravel() for each in (full.backend, copy)] for pixels in checks])
     changes = np.abs(after - before)[np.maximum(before, after) >= full.thresholds.score / 2]
     if not len(changes):
         raise InputError("it finds nothing in these pictures, so they cannot check an eight-bit copy")

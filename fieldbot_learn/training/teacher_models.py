@@ -12,7 +12,7 @@ from torch import nn
 from fieldbot_core.errors import InputError
 from fieldbot_core.model_settings import DetectorSettings
 from fieldbot_core.values import Boxes, Floats, Picture
-from fieldbot_learn.networks.building import build_network, deployed, load_weights
+from fieldbot_learn.networks.building import stored_network
 from fieldbot_learn.networks.detr import Detr
 from fieldbot_learn.networks.small_detector import Features
 from fieldbot_learn.training.hardware import best_device, half_precision
@@ -37,14 +37,16 @@ class DetrTeacher:
         self._network.require(classes)
 
     def detect(self, pictures: Sequence[Picture]) -> list[Boxes]:
-        planes = in_threads(lambda picture: network_input(picture, _DETR_INPUT_SIZE, True, Normalisation()), pictures)
+        planes = in_threads(lambda each: Normalisation().apply(network_input(each, _DETR_INPUT_SIZE, True)), pictures)
         by_shape, found = defaultdict(list), dict[int, Boxes]()
         for index, each in enumerate(planes):
             by_shape[each.shape].append(index)
         size = _DETR_BATCH if best_device().type == "cuda" else 1
         for batch in (alike[at : at + size] for alike in by_shape.values() for at in range(0, len(alike), size)):
             for index, corners, scores in zip(batch, *self._infer([planes[each] for each in batch]), strict=True):
-                candidates = best_candidates(corners, scores, planes[index], pictures[index], self.possible)
+                candidates = best_candidates(
+                    corners, scores, planes[index].shape[:0:-1], pictures[index], self.possible
+                )
                 found[index] = suppress(candidates, Thresholds(score=self.possible))
         return [found[index] for index in range(len(pictures))]
 
@@ -65,27 +67,28 @@ class DetrTeacher:
 class BundleTeacher:
     def __init__(self, name: str, recipe: Recipe) -> None:
         self._name, self._classes = name, recipe.classes
-        self._detector = Detector(DetectorSettings(model=name))
-        threshold = self._detector.thresholds.score
+        self._bundle = load_bundle(name, "detector")
+        threshold = self._bundle.manifest.thresholds.score
         self.possible, self.sure = max(threshold - _DOUBT, threshold / 2), threshold + _DOUBT
 
     def require(self, classes: Sequence[str]) -> None:
-        if unknown := [each for each in classes if each not in self._detector.manifest.classes]:
+        if unknown := [each for each in classes if each not in self._bundle.manifest.classes]:
             raise InputError(f"{self._name} does not know the class {unknown[0]}")
 
     def detect(self, pictures: Sequence[Picture]) -> list[Boxes]:
-        names = self._detector.manifest.classes
+        names = self._bundle.manifest.classes
         ids = np.array([self._classes.index(name) if name in self._classes else -1 for name in names])
         found = (self._detector.detect(picture, min_score=self.possible) for picture in pictures)
         return [replace(each, class_ids=ids[each.class_ids]).where(ids[each.class_ids] >= 0) for each in found]
 
     def features(self) -> nn.Module:
-        manifest = self._detector.manifest
-        if manifest.network != "small" or manifest.architecture is None:
+        if self._bundle.manifest.network != "small":
             raise InputError(f"only a DETR or the small detector can be imitated, and {self._name} is neither")
-        network = build_network(manifest, manifest.architecture, pretrained=False)
-        load_weights(deployed(network, manifest), load_bundle(self._name))
-        return Features(network).eval()
+        return Features(stored_network(self._bundle)).eval()
+
+    @cached_property
+    def _detector(self) -> Detector:
+        return Detector(DetectorSettings(model=self._name))
 
 
 def teacher_model(recipe: Recipe) -> DetrTeacher | BundleTeacher:

@@ -80,7 +80,9 @@ def _input_size(model: Any, notes: dict[str, str]) -> list[int]:
 def _test_output(model: Any, manifest: Manifest, file: Path) -> Floats:
     backend = OnnxRuntime(Bundle(file, manifest, model.SerializeToString()), 1)
     try:
-        return np.asarray(backend(np.random.default_rng(0).random((3, *manifest.input_size[::-1]), np.float32))[0])
+        return np.asarray(
+            backend(np.random.default_rng(0).integers(0, 256, (*manifest.input_size[::-1], 3), np.uint8))[0]
+        )
     except Exception as error:  # ONNX Runtime's errors share no narrower base.
         raise InputError(f"{file} does not take one float32 picture; export it with batch=1, half=False") from error
 

@@ -5,7 +5,7 @@ from typing import Protocol
 
 from fieldbot_core.errors import InputError
 from fieldbot_core.model_settings import BackendName
-from fieldbot_core.values import Floats
+from fieldbot_core.values import Floats, Pixels
 from fieldbot_perception.backends.processor import this_processor
 from fieldbot_perception.bundle import Bundle
 
@@ -14,8 +14,8 @@ class Backend(Protocol):
     name: str
     outputs: list[str]
 
-    def __call__(self, planes: Floats) -> list[Floats]:
-        """The outputs for one picture. Several threads may call it."""
+    def __call__(self, bgr: Pixels) -> list[Floats]:
+        """The outputs for one picture of the input's size. Several threads may call it."""
 
 
 Opener = Callable[[Bundle, BackendName, int], Backend]

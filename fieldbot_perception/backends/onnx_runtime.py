@@ -3,7 +3,7 @@
 import onnxruntime
 
 from fieldbot_core.errors import InputError
-from fieldbot_core.values import Floats
+from fieldbot_core.values import Floats, Pixels
 from fieldbot_perception.bundle import Bundle
 
 _PROVIDERS = {
@@ -33,9 +33,12 @@ class OnnxRuntime:
             raise InputError(f"ONNX Runtime cannot load the model in {bundle.folder}: {error}") from error
         if self._session.get_providers()[0] != providers[0]:
             raise InputError(f"{providers[0]} did not start; check the GPU's driver and libraries")
-        self._input = self._session.get_inputs()[0].name
+        self._input, self._normalisation = self._session.get_inputs()[0].name, bundle.manifest.normalisation
         self.outputs: list[str] = [output.name for output in self._session.get_outputs()]
         self.name = f"ONNX Runtime, {providers[0]}" + ", int8" * bool(int8)
 
-    def __call__(self, planes: Floats) -> list[Floats]:
+    def __call__(self, bgr: Pixels) -> list[Floats]:
+        return self.forward(self._normalisation.apply(bgr))
+
+    def forward(self, planes: Floats) -> list[Floats]:
         return [output[0] for output in self._session.run(None, {self._input: planes[None]})]

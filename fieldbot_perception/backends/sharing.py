@@ -6,7 +6,7 @@ from weakref import WeakValueDictionary
 import numpy as np
 
 from fieldbot_core.model_settings import BackendName
-from fieldbot_core.values import Floats
+from fieldbot_core.values import Floats, Pixels
 from fieldbot_perception.backends.choice import Backend, open_backend
 from fieldbot_perception.bundle import Bundle
 
@@ -39,9 +39,9 @@ class _Remembering:
 
     def __init__(self, backend: Backend) -> None:
         self._backend, self.name, self.outputs = backend, backend.name, backend.outputs
-        self._last: dict[tuple[int, ...], tuple[Floats, list[Floats]]] = {}
+        self._last: dict[tuple[int, ...], tuple[Pixels, list[Floats]]] = {}
 
-    def __call__(self, planes: Floats) -> list[Floats]:
-        if planes.shape not in self._last or not np.array_equal(self._last[planes.shape][0], planes):
-            self._last[planes.shape] = planes, self._backend(planes)
-        return self._last[planes.shape][1]
+    def __call__(self, bgr: Pixels) -> list[Floats]:
+        if bgr.shape not in self._last or not np.array_equal(self._last[bgr.shape][0], bgr):
+            self._last[bgr.shape] = bgr, self._backend(bgr)
+        return self._last[bgr.shape][1]

@@ -24,14 +24,14 @@ def measure_model(model: str, name: BackendName) -> dict[str, Any]:
 def _measure(model: str, name: BackendName) -> dict[str, Any]:
     bundle = load_bundle(model)
     width, height = bundle.manifest.input_size
-    planes = np.random.default_rng(0).standard_normal((3, height, width), np.float32)
+    pixels = np.random.default_rng(0).integers(0, 256, (height, width, 3), np.uint8)
     before = psutil.Process().memory_info().rss
     backend = open_backend(bundle, name, threads=1)
-    backend(planes)
+    backend(pixels)
     times: list[float] = []
     while sum(times) < _SECONDS or len(times) < 5:
         start = time.perf_counter()
-        backend(planes)
+        backend(pixels)
         times.append(time.perf_counter() - start)
     return {
         "model": model,

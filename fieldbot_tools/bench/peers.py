@@ -25,7 +25,7 @@ def compare_with_peers(
     cv2.setNumThreads(1)
     detector = Detector(DetectorSettings(model=model))
     frames = [cv2.resize(read_picture(file), frame) for file in list_pictures(pictures)[:_PICTURES]]
-    planes = detector.input_for(Picture(0, frames[0]))
+    planes = detector.manifest.normalisation.apply(detector.input_for(Picture(0, frames[0])))
     rows = [(model, "frame to boxes", detector.backend.name, detection(detector, frames))]
     rows += [(file.name, "forward pass", *each) for file in files for each in _forward_passes(file, planes[None])]
     jobs: Jobs = {str(index): (row[3], _CALLS) for index, row in enumerate(rows)}

@@ -14,7 +14,7 @@ from fieldbot_core.lens import Lens
 from fieldbot_core.pictures import list_pictures, read_picture
 from fieldbot_core.poses import PoseHistory
 from fieldbot_core.settings import Mount, Settings
-from fieldbot_core.values import Floats, Picture, Pixels
+from fieldbot_core.values import Picture, Pixels
 from fieldbot_learn.generated.film_pictures import film_picture
 from fieldbot_learn.networks import references
 from fieldbot_learn.training.recipe import data_folder
@@ -113,13 +113,13 @@ def _precision(model: Segmenter | Detector) -> str:
 
 
 def _model_figures(
-    model: Segmenter | Detector, planes: Floats, forward_ms: float, peak_gflops: float
+    model: Segmenter | Detector, pixels: Pixels, forward_ms: float, peak_gflops: float
 ) -> dict[str, Any]:
     """The arithmetic rate of the network alone, and the scores in its manifest."""
     manifest = model.manifest
     figures: dict[str, Any] = {"backend": model.backend.name, "forward_ms": round(forward_ms, 2)}
     if manifest.architecture:
-        gflops = references.operations(manifest, (planes.shape[2], planes.shape[1])) / forward_ms / 1e6
+        gflops = references.operations(manifest, (pixels.shape[1], pixels.shape[0])) / forward_ms / 1e6
         figures |= {"gflops": round(gflops), "share_of_peak": round(gflops / peak_gflops, 2)}
     metric = "mean_iou" if manifest.task == "road" else "ap50"
     return figures | {metric: [scores[metric] for scores in manifest.scores.values()]}

@@ -192,9 +192,13 @@ def perceiving(chosen):
     notes = []
 
     class Noting(SimpleNamespace):
-        def __call__(self, planes):
-            notes.append(planes.shape)
-            return [planes * 0] if self.task == "road" else [np.array([[0.0, 0, 9, 9]]), np.array([[0.1]])]
+        def __call__(self, pixels):
+            notes.append(pixels.shape)
+            return (
+                [np.zeros((1, *pixels.shape[:2]))]
+                if self.task == "road"
+                else [np.array([[0.0, 0, 9, 9]]), np.array([[0.1]])]
+            )
 
     def opener(bundle, *choices):
         notes.append((bundle.folder, *choices))

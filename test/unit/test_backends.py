@@ -61,7 +61,7 @@ print(sum(name in sys.modules for name in ("openvino", "onnxruntime")))
 @pytest.mark.parametrize("name", ["openvino", "cpu"])
 def test_threads_that_share_a_model_each_get_their_own_result(name):
     bundle, rng = load_bundle("film"), np.random.default_rng(0)
-    inputs = [rng.standard_normal((3, 64, width), np.float32) for width in (64, 96, 64, 128)] * 6
+    inputs = [rng.integers(0, 256, (64, width, 3), np.uint8) for width in (64, 96, 64, 128)] * 6
     expected = list(map(open_backend(bundle, name, 1), inputs))
     with ThreadPoolExecutor(4) as pool:
         backends = list(pool.map(lambda _: open_shared(bundle, name, 1), inputs))

@@ -21,7 +21,7 @@ from fieldbot_learn.networks.hrnet_trunk import HrnetTrunk
 from fieldbot_learn.papers import ddb, hrnet
 from fieldbot_learn.training.mining import hard_negatives
 from fieldbot_learn.training.small_detector_loss import cell_targets, small_detector_loss
-from fieldbot_perception.bundle import Normalisation, load_bundle, write_bundle
+from fieldbot_perception.bundle import load_bundle, write_bundle
 from fieldbot_perception.detector import Detector, network_input
 from fieldbot_perception.segmenter import Segmenter
 
@@ -164,7 +164,7 @@ def test_a_missing_backend_is_an_error():
 def test_a_large_frame_keeps_its_edges_in_place_and_gets_no_moire():
     pixels = np.zeros((720, 1280, 3), np.uint8)
     pixels[:, :640:2] = 200
-    planes = network_input(Picture(0, pixels), (416, 416), True, Normalisation(mean=(0, 0, 0), std=(1, 1, 1)))
-    assert planes.shape == (3, 224, 416)
-    assert planes[0, :, :206].std() < 0.01
-    assert planes[0, 100].sum() == pytest.approx(208 * 100 / 255, rel=0.01)
+    small = network_input(Picture(0, pixels), (416, 416), True)
+    assert small.shape == (224, 416, 3)
+    assert small[:, :206].std() < 0.01 * 255
+    assert small[100, :, 0].sum() == pytest.approx(208 * 100, rel=0.01)

@@ -63,6 +63,6 @@ def test_matrix_upsampling_gives_the_same_road():
     road = replace(load_bundle("road"), int8=None)
     changed = quantising.with_matrix_upsampling(road.model, road.manifest.input_size)
     assert onnx.load_from_string(changed).graph.node[-2].op_type == "MatMul"
-    planes = np.random.default_rng(0).standard_normal((3, 112, 160), np.float32)
-    before, after = (open_backend(each, "cpu", 1)(planes)[0] for each in (road, replace(road, model=changed)))
+    pixels = np.random.default_rng(0).integers(0, 256, (112, 160, 3), np.uint8)
+    before, after = (open_backend(each, "cpu", 1)(pixels)[0] for each in (road, replace(road, model=changed)))
     assert after == pytest.approx(before, rel=1e-3, abs=1e-6)

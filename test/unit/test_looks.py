@@ -34,14 +34,14 @@ class Machine:
     def __init__(self, folder, changes=None):
         self.shapes, self.statuses, self.looks, self.score, self.now_s = [], [], [], 0.0, 1.0
         chosen = settings(PICKING_ONLY | {"view.enabled": False} | (changes or {}))
-        network = type("Network", (SimpleNamespace,), {"__call__": lambda _, planes: self._infer(planes)})(name="")
+        network = type("Network", (SimpleNamespace,), {"__call__": lambda _, pixels: self._infer(pixels)})(name="")
         around = Surroundings(chosen, opener=lambda *_: network, folder=folder)
         self.runner = LocalRunner(profile_graph("film_recovery", chosen), around)
         self.runner.listen(topics.STATUS, self.statuses.append)
         self.runner.listen(topics.boxes(*profile_jobs("film_recovery", chosen)), self.looks.append)
 
-    def _infer(self, planes):
-        self.shapes.append(planes.shape[1:])
+    def _infer(self, pixels):
+        self.shapes.append(pixels.shape[:2])
         return [np.array([[0.0, 0, 9, 9]]), np.array([[self.score]])]
 
     def drive(self, seconds, speed_m_s=0.0, camera_hz=30, odometry=True):

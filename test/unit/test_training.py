@@ -207,7 +207,7 @@ def test_fine_tuning_starts_from_the_bundles_weights_and_keeps_its_credits(strip
     task = make_task(recipe, tmp_path)
     planes = task.probe()
     got = task.deployed().eval()(torch.from_numpy(planes)[None])[0].detach().numpy()
-    assert got == pytest.approx(OnnxRuntime(replace(load_bundle("road"), int8=None), 1)(planes)[0], abs=1e-4)
+    assert got == pytest.approx(OnnxRuntime(replace(load_bundle("road"), int8=None), 1).forward(planes)[0], abs=1e-4)
     assert task.provenance[:-1] == load_bundle("road").manifest.training_data
     assert task.provenance[-1].name == "set"
     with pytest.raises(InputError, match="not the recipe's network"):
