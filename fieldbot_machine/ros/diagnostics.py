@@ -31,6 +31,9 @@ class Health:
         self._dropped += 1
         self._faults[what] = error
 
+    def has_refused(self, what: str) -> bool:
+        return what in self._faults
+
     def end_period(self, seconds: float) -> None:
         self._rates_hz = {
             what: self._counts[what] / seconds for what in (*self._needed, *self._rates_hz, *self._counts)

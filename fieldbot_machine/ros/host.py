@@ -128,6 +128,13 @@ class StageNode(SettingsNode):
             if self._progress:
                 self._progress.took(usual, message)
 
+        def receive_again(message: Any) -> None:
+            """What was refused is refused again, so that its fault lasts."""
+            if self._health.has_refused(source):
+                receive(message)
+            else:
+                self._health.count(source)
+
         if form.delivery == "switch":
             Switch(self, topic, receive)
         elif wanted.topic.carries is Capture:
@@ -135,7 +142,7 @@ class StageNode(SettingsNode):
         elif wanted.topic.carries is Mask:
             self.listen(usual, partial(self._newest.put, receive))
         else:
-            self.listen(usual, receive)
+            self.listen(usual, receive, receive_again)
         if wanted.needed:
             self._health.need(source)
 

@@ -38,7 +38,9 @@ class Newest:
                 waiting, since_s, self._waiting = self._waiting, self._since_s, {}
             for work, picture in waiting.items():
                 work(picture)
-        self._timed(self._off_the_processor_s() - since_s, time.monotonic())
+                # Each result is a sign of life, so the next picture's wait counts from here.
+                last_s, since_s = since_s, self._off_the_processor_s()
+                self._timed(since_s - last_s, time.monotonic())
 
     def _off_the_processor_s(self) -> float:
         """A clock that stands while the thread works, so that a model that is merely slow counts for nothing."""

@@ -25,6 +25,7 @@ from fieldbot_machine.ros.filling import message_class
 from fieldbot_machine.ros.forms import form_of
 from fieldbot_machine.ros.names import ros_name
 from fieldbot_machine.ros.ports import LISTENING, Outlet
+from fieldbot_machine.ros.repeats import Repeats, Take
 
 _ROS_PARAMETERS = ("use_sim_time", "start_type_description_service", "qos_overrides")
 
@@ -51,12 +52,13 @@ class SettingsNode(Node):  # type: ignore[misc]
         form = form_of(usual, self.settings)
         return Outlet(self, ros_name(usual, self.settings), form.type_name, form.delivery in ("latched", "switch"))
 
-    def listen(self, usual: str, callback: Callable[[Any], None]) -> Any:
+    def listen(self, usual: str, callback: Take, on_repeat: Take | None = None) -> Any:
+        """`on_repeat` stands in for `callback` where a `camera_info` differs from the last only by its stamp."""
         form, topic = form_of(usual, self.settings), ros_name(usual, self.settings)
+        kind, raw = message_class(form.type_name), usual.endswith("/camera_info")
+        take = Repeats(kind, callback, on_repeat or callback).take if raw else callback
         # rclpy looks at a callback's signature to decide what to pass.
-        return self.create_subscription(
-            message_class(form.type_name), topic, lambda message: callback(message), LISTENING[form.delivery]
-        )
+        return self.create_subscription(kind, topic, lambda message: take(message), LISTENING[form.delivery], raw=raw)
 
     def every(self, period_s: float, callback: Callable[[], None]) -> Any:
         """On the steady clock, which runs on when ROS time stands still or jumps."""

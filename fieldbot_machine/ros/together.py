@@ -27,7 +27,7 @@ def main(name: str) -> None:
         receiver = Node(name, start_parameter_services=False, enable_rosout=False)
         stages = receiver.declare_parameter(STAGES, [""]).value
         spinner, starting = executor_for(receiver), threading.Lock()
-        turns = Turns(len(os.sched_getaffinity(0)))
+        turns = Turns(len(os.sched_getaffinity(0)) + 1)  # One of those who have a turn is mostly waiting for Python.
         shared = Shared(Cameras(receiver, spinner), partial(_open_meanwhile, starting), turns)
         started = threading.Barrier(len(stages) + 1)  # Work that began sooner would only delay the others' start.
 

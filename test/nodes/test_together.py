@@ -1,5 +1,6 @@
 """The nodes that share a process."""
 
+import struct
 import threading
 import time
 from types import SimpleNamespace
@@ -8,10 +9,15 @@ from unittest.mock import patch
 import numpy as np
 import pytest
 from rcl_interfaces.srv import GetParameters
+from rclpy.serialization import serialize_message
 
+from fieldbot_core.lens import Lens
 from fieldbot_machine.plans import plan_profile
-from fieldbot_machine.ros import images
+from fieldbot_machine.ros import images, outgoing
+from fieldbot_machine.ros.filling import fill, message_class
+from fieldbot_machine.ros.forms import type_of
 from fieldbot_machine.ros.newest import Newest
+from fieldbot_machine.ros.repeats import Repeats
 from fieldbot_machine.turns import Turns
 from fieldbot_tools.nodes.browser import wait_for
 
@@ -71,6 +77,29 @@ def test_slow_work_gets_the_newest_picture_and_only_the_wait_for_others_is_timed
         (task,) = tasks
         task()
     assert (taken, times) == (["c"], [(held_up_s, 13)])
+
+
+def test_each_camera_of_a_batch_is_timed_from_the_result_before_it():
+    tasks, times, clocks = [], [], SimpleNamespace(wall_s=10)
+    newest = Newest(SimpleNamespace(create_task=tasks.append), lambda *told: times.append(told))
+    with patch("time.monotonic", lambda: clocks.wall_s), patch("time.clock_gettime", lambda _: 0):
+        for wait_s in (2, 3):
+            newest.put(lambda wait_s: setattr(clocks, "wall_s", clocks.wall_s + wait_s), wait_s)
+        tasks[0]()
+    assert times == [(2, 12), (3, 15)]
+
+
+def test_a_calibration_is_read_again_only_when_more_than_its_stamp_changes():
+    kind, new, repeated = message_class(type_of("front/camera_info")), [], []
+    repeats = Repeats(kind, new.append, repeated.append)
+    first, second = (Lens.from_field_of_view((640, 480), degrees) for degrees in (60, 70))
+    infos = {lens: outgoing.camera_info(outgoing.header(0, "a"), lens) for lens in (first, second)}
+    sent = {lens: serialize_message(fill(kind(), info)) for lens, info in infos.items()}  # Padding differs each time.
+    for stamp, lens in enumerate([first, first, second, second, first]):
+        repeats.take(sent[lens][:4] + struct.pack("<ii", stamp, stamp) + sent[lens][12:])
+    assert [(each.header.stamp.sec, each.header.stamp.nanosec) for each in new] == [(0, 0), (2, 2), (4, 4)]
+    assert [each.k[0] for each in new] == [first.fx, second.fx, first.fx]
+    assert [each.k[0] for each in repeated] == [first.fx, second.fx]
 
 
 def test_turns_go_in_the_order_of_asking_and_never_back_to_one_who_asks_again():
