@@ -15,6 +15,7 @@ from fieldbot_core.values import Floats, Pixels
 from fieldbot_learn.datasets import IGNORED, BoxSample
 from fieldbot_learn.generated.clutter import greenness
 from fieldbot_learn.generated.pasted_pictures import SIDE, photo_patch, stand
+from fieldbot_learn.generated.solids import solid
 from fieldbot_sim import scraps
 from fieldbot_sim.field import Layout
 from fieldbot_sim.figures import figure
@@ -35,6 +36,8 @@ class FieldMaterials:
     cutouts: Sequence[Sequence[Pixels]]
     """For each class; the first is people."""
     litter: Materials
+    surfaces: Sequence[BoxSample] = ()
+    """With these photos, half of what stands is a solid of no particular kind, in the last class."""
 
 
 def field_picture(rng: np.random.Generator, materials: FieldMaterials) -> tuple[Pixels, Floats]:
@@ -60,7 +63,7 @@ def rendered_field(
 
     if rng.uniform() < 0.5:
         return renderer.render(pose, strew), np.empty((0, 5))
-    sprite, class_id = _cutout(rng, materials.cutouts, drawn_share=0.3)
+    sprite, class_id = _cutout(rng, materials, drawn_share=0.3)
     upright = _Upright(rng, sprite, rng.uniform(*_LENGTHS_M[min(class_id, 2)]), camera)
     picture = renderer.render(pose, strew, (float(pose.to_odom(upright.foot)[0]), upright.draw))
     return picture, upright.rows(class_id)
@@ -126,13 +129,16 @@ def _photographed_field(rng: np.random.Generator, materials: FieldMaterials) -> 
         sprite = one_of(rng, materials.litter.clutter) if is_plant else photo_patch(rng, materials.photos)
         stand(rng, canvas, rows, scraps.recoloured(rng, sprite), None, (0.1, 0.8))
     for _ in range(rng.integers(0, 5)):
-        sprite, class_id = _cutout(rng, materials.cutouts, drawn_share=0.02)
+        sprite, class_id = _cutout(rng, materials, drawn_share=0.02)
         lengths = (0.2 if class_id else 0.12, 1.2)
         rows = stand(rng, canvas, rows, sprite, class_id, lengths, plants if rng.uniform() < 0.5 else None)
     return canvas, rows
 
 
-def _cutout(rng: np.random.Generator, cutouts: Sequence[Sequence[Pixels]], drawn_share: float) -> tuple[Pixels, int]:
+def _cutout(rng: np.random.Generator, materials: FieldMaterials, drawn_share: float) -> tuple[Pixels, int]:
+    cutouts = materials.cutouts
+    if materials.surfaces and rng.uniform() < 0.5:
+        return solid(rng, materials.surfaces), len(cutouts) - 1
     if rng.uniform() < drawn_share:
         sprite, class_id = figure(rng, crouching=rng.uniform() < 0.35), 0
     else:

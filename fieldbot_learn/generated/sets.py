@@ -147,7 +147,8 @@ def _pasted(source: Source, stock: _Stock) -> Composer:
 def _field(source: Source, photos: list[BoxSample], cutouts: list[list[Pixels]]) -> Composer:
     film = film_cutouts(read_box_set(data_folder(source.litter), ["film"], split="train")) if source.litter else []
     litter = Materials(film=film, lint=_lint(source), clutter=field_cutouts(_near_ground(source)))
-    materials, own_seed = FieldMaterials(photos, cutouts, litter), zlib.crc32(source.name.encode())
+    surfaces = read_box_set(data_folder(source.surfaces), [], negative=True) if source.surfaces else []
+    materials, own_seed = FieldMaterials(photos, cutouts, litter, surfaces), zlib.crc32(source.name.encode())
 
     def compose(rng: np.random.Generator) -> tuple[Pixels, Floats]:
         rng = np.random.default_rng([own_seed, int(rng.integers(2**32))])  # Or all sets would render the same fields.

@@ -21,6 +21,7 @@ from fieldbot_core.pictures import list_pictures, read_picture
 from fieldbot_core.values import Floats
 from fieldbot_learn.labels.annotation import Annotation, Shape
 from fieldbot_learn.labels.coco import write_coco
+from fieldbot_learn.labels.recognition import read_label_set
 
 _QUALITY = 55
 _CAPSTON_KEPT = {r"0\d{11}_": 1.0, r"img": 0.5, r"\d+_pp": 0.3, r"standing": 0.7, r"youtube": 0.5, r"": 0.15}
@@ -33,7 +34,7 @@ class Photo:
     name: str
     part: str
     """`train` or `val`."""
-    people: Sequence[Shape] = ()
+    shapes: Sequence[Shape] = ()
     size: tuple[int, int] | None = None
     """The size that undoes its publisher's stretching."""
 
@@ -110,6 +111,13 @@ def _televisions(root: Path) -> Iterator[Photo]:
         yield Photo(file, file.stem, "train")
 
 
+def _animals(root: Path) -> Iterator[Photo]:
+    """For scoring only: no training set shows their kind."""
+    for each in read_label_set(root).annotations:
+        if (name := each.picture.stem) != "00090":  # That file is cut short.
+            yield Photo(each.picture, name, "val", [replace(shape, label="obstacle") for shape in each.shapes])
+
+
 _SETS: dict[str, tuple[str, Callable[[Path], Iterator[Photo]], int]] = {
     "lsp": ("lsp", _lsp, 288),
     "capston": ("Person-Tracker", _capston, 480),
@@ -120,6 +128,8 @@ _SETS: dict[str, tuple[str, Callable[[Path], Iterator[Photo]], int]] = {
     "houses": ("Houses-dataset", _houses, 416),
     "offices": ("mAP", _offices, 416),
     "televisions": ("e-waste-detection_AI_AOL", _televisions, 416),
+    "kangaroos": ("kangaroo", _animals, 480),
+    "raccoons": ("raccoon_dataset", _animals, 480),
 }
 """For each set: its repository, its photos, and the longest side that they keep."""
 
@@ -137,7 +147,7 @@ def _write(photo: Photo, folder: Path, longest_px: int) -> Annotation:
     file = folder / photo.part / "images" / f"{photo.name}.webp"
     file.parent.mkdir(parents=True, exist_ok=True)
     file.write_bytes(cv2.imencode(".webp", pixels, [cv2.IMWRITE_WEBP_QUALITY, _QUALITY])[1].tobytes())
-    shapes = [replace(shape, points=(shape.points * (width, height) / before).round(1)) for shape in photo.people]
+    shapes = [replace(shape, points=(shape.points * (width, height) / before).round(1)) for shape in photo.shapes]
     return Annotation(file, (width, height), shapes, photo.part)
 
 
@@ -151,8 +161,8 @@ def lay_out(checkouts: Path, out: Path) -> None:
         written = [_write(photo, out / name, longest_px) for photo in photos(checkouts / repository)]
         for part in ("train", "val"):
             own = [each for each in written if each.split == part]
-            if any(each.shapes for each in own):
-                write_coco(out / name / part / "annotations.json", own, ["person"], out / name / part)
+            if classes := sorted({shape.label for each in own for shape in each.shapes}):
+                write_coco(out / name / part / "annotations.json", own, classes, out / name / part)
             print(f"{name}/{part}: {len(own)} pictures", flush=True)
 
 

@@ -49,6 +49,9 @@ class Source(Section):
     lint: str | None = Field(default=None, description="For generated film: a mask folder of things that are not film.")
     clutter: str | list[str] | None = Field(default=None, description="Photos of crops, for their plants and stones.")
     litter: str | None = Field(default=None, description="For generated people: a set whose `film` lies on the ground.")
+    surfaces: str | None = Field(
+        default=None, description="For generated people: photos that cover solids, which count as the last class."
+    )
 
     @property
     def name(self) -> str:
@@ -60,7 +63,7 @@ class Source(Section):
     @property
     def paths(self) -> list[str]:
         """Of every set that goes into it."""
-        others = (self.cutouts, self.lint, self.clutter, self.litter)
+        others = (self.cutouts, self.lint, self.clutter, self.litter, self.surfaces)
         return [self.path, *(path for other in others for path in as_list(other))]
 
     @property

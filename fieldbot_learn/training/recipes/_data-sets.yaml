@@ -1,4 +1,4 @@
-# Every data set that a recipe names, by its folder below FIELDBOT_DATA. Manifests take their licences from here.
+# Every data set that a recipe or a test names, by its folder below FIELDBOT_DATA. Manifests take their licences from here.
 rows/crdld:
   licence: none stated (CRDLD v1, de Silva et al., University of Lincoln)
 rows/crdld_later_growth:
@@ -52,3 +52,9 @@ more/offices:
 more/televisions:
   licence: none stated (e-waste-detection_AI_AOL)
   repository: github.com/anandiooooooooooooooooooooooooooooooooo/e-waste-detection_AI_AOL at e2d9c00
+more/kangaroos:
+  licence: none stated (experiencor); for scoring only
+  repository: github.com/experiencor/kangaroo at 882bbbd
+more/raccoons:
+  licence: MIT (Dat Tran); the photos' own rights are not stated; for scoring only
+  repository: github.com/datitran/raccoon_dataset at 9393884

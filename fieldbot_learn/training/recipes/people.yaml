@@ -85,6 +85,25 @@ stages:
         cutouts: [more/lsp, more/voc/train, site/coco_people_vehicles_yolo]
         share: 0.16
       - {<<: *again, path: more/sorghum/train, share: 0.16}
+  # Solids of no particular kind, so that it stops for things that are neither animals nor furniture.
+  - seed: 2
+    epochs: 3
+    epoch_size: 10000
+    optimiser: {learning_rate: 0.0003}
+    train:
+      - {path: more/lsp, leave_out: "*[1-9].webp", complete: [], taught: true, share: 0.08}
+      - {path: more/capston, leave_out: "*[5-9]_jpg.webp", complete: [], taught: true, share: 0.08}
+      - {path: more/voc/train, leave_out: "*[5-9].webp", negative: true, complete: [], taught: true, share: 0.14}
+      - {path: site/coco_people_vehicles_yolo, share: 0.03}
+      - {path: site/construction_safety_yolo, complete: [person, vehicle], taught: true, share: 0.04}
+      - {path: site/construction_machines_coco, complete: [], taught: true, share: 0.02}
+      - {path: more/tracks/train, leave_out: "*[!0-2].webp", negative: true, complete: [], taught: true, share: 0.04}
+      - {path: more/sorghum/train, negative: true, share: 0.06}
+      - {path: rows/crdld/train, negative: true, share: 0.03}
+      - {path: rows/crdld_later_growth/train, negative: true, share: 0.04}
+      - &solids {<<: *again, seed: 2, generate: 2000, surfaces: more/houses/train, share: 0.26}
+      - {<<: *solids, path: more/sorghum/train, generate: 700, share: 0.09}
+      - {<<: *solids, path: more/tracks/train, generate: 700, share: 0.09}
 test:
   - {path: site/construction_safety_yolo}
   - {path: site/coco_people_vehicles_yolo}
