@@ -11,8 +11,8 @@ class_map:
 input_size: [416, 416]
 thresholds: {keep_iou: 0.45, drop_iou: 0.6}
 recall_weight: 2
-# The lowest, in steps of 0.05, that gave no box in 698 empty fields that are neither trained on nor scored.
-threshold: 0.3
+# The lowest, in steps of 0.05, that gave no box in 320 simulated views of canopies, neither trained on nor scored.
+threshold: 0.25
 teacher: facebook/detr-resnet-50
 outliner: facebook/sam2.1-hiera-tiny
 imitation: 1
@@ -91,19 +91,45 @@ stages:
     epoch_size: 10000
     optimiser: {learning_rate: 0.0003}
     train:
-      - {path: more/lsp, leave_out: "*[1-9].webp", complete: [], taught: true, share: 0.08}
-      - {path: more/capston, leave_out: "*[5-9]_jpg.webp", complete: [], taught: true, share: 0.08}
-      - {path: more/voc/train, leave_out: "*[5-9].webp", negative: true, complete: [], taught: true, share: 0.14}
-      - {path: site/coco_people_vehicles_yolo, share: 0.03}
-      - {path: site/construction_safety_yolo, complete: [person, vehicle], taught: true, share: 0.04}
-      - {path: site/construction_machines_coco, complete: [], taught: true, share: 0.02}
-      - {path: more/tracks/train, leave_out: "*[!0-2].webp", negative: true, complete: [], taught: true, share: 0.04}
-      - {path: more/sorghum/train, negative: true, share: 0.06}
-      - {path: rows/crdld/train, negative: true, share: 0.03}
-      - {path: rows/crdld_later_growth/train, negative: true, share: 0.04}
+      - &poses {path: more/lsp, leave_out: "*[1-9].webp", complete: [], taught: true, share: 0.08}
+      - &crowds {path: more/capston, leave_out: "*[5-9]_jpg.webp", complete: [], taught: true, share: 0.08}
+      - &everyday {path: more/voc/train, leave_out: "*[5-9].webp", negative: true, complete: [], taught: true, share: 0.14}
+      - &streets {path: site/coco_people_vehicles_yolo, share: 0.03}
+      - &sites {path: site/construction_safety_yolo, complete: [person, vehicle], taught: true, share: 0.04}
+      - &machines {path: site/construction_machines_coco, complete: [], taught: true, share: 0.02}
+      - &tracks {path: more/tracks/train, leave_out: "*[!0-2].webp", negative: true, complete: [], taught: true, share: 0.04}
+      - &soil {path: more/sorghum/train, negative: true, share: 0.06}
+      - &beet {path: rows/crdld/train, negative: true, share: 0.03}
+      - &later {path: rows/crdld_later_growth/train, negative: true, share: 0.04}
       - &solids {<<: *again, seed: 2, generate: 2000, surfaces: more/houses/train, share: 0.26}
-      - {<<: *solids, path: more/sorghum/train, generate: 700, share: 0.09}
-      - {<<: *solids, path: more/tracks/train, generate: 700, share: 0.09}
+      - &on-soil {<<: *solids, path: more/sorghum/train, generate: 700, share: 0.09}
+      - &on-tracks {<<: *solids, path: more/tracks/train, generate: 700, share: 0.09}
+  # A narrow road through a canopy now looks like a post, until it has seen many and its mistakes on them.
+  - seed: 3
+    epochs: 1
+    epoch_size: 6400
+    mining: {after_epochs: [0], min_score: 0.15, share: 0.2, pictures: 2000, empty_only: true}
+    optimiser: {learning_rate: 0.00015}
+    train:
+      - *poses
+      - *crowds
+      - *everyday
+      - *streets
+      - *sites
+      - *machines
+      - *tracks
+      - *soil
+      - *beet
+      - *later
+      - {<<: *solids, share: 0.2}
+      - *on-soil
+      - *on-tracks
+      - <<: *solids
+        scene: canopy
+        seed: 3
+        generate: 1500
+        cutouts: [site/coco_people_vehicles_yolo, site/construction_safety_yolo]
+        share: 0.35
 test:
   - {path: site/construction_safety_yolo}
   - {path: site/coco_people_vehicles_yolo}
