@@ -3,6 +3,7 @@
 import ctypes
 import gc
 import os
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -19,6 +20,9 @@ from fieldbot_machine.turns import Turns
 from fieldbot_perception.backends.choice import Backend
 from fieldbot_perception.backends.sharing import open_shared
 from fieldbot_perception.bundle import Bundle
+
+_SWITCH_S = 0.0005
+"""The longest wait for Python after a call to OpenCV, of which a picture has dozens. By default it is 5 ms."""
 
 
 def main(name: str) -> None:
@@ -47,6 +51,7 @@ def main(name: str) -> None:
             runs = [threads.submit(run, stage) for stage in stages]
             try:
                 started.wait()
+                sys.setswitchinterval(_SWITCH_S)
                 gc.freeze()
                 ctypes.CDLL(None).malloc_trim(0)  # What compiling the models has freed goes back to the system.
                 while not signals and not any(each.done() for each in runs):
