@@ -14,12 +14,13 @@ from fieldbot_core.poses import PoseHistory
 from fieldbot_core.settings import Mount
 from fieldbot_core.values import Picture
 from fieldbot_learn.box_scores import counts_at, named_right
-from fieldbot_learn.datasets import read_mask_set
+from fieldbot_learn.datasets import read_box_set, read_mask_set
 from fieldbot_learn.generated.cutouts import mask_cutouts
 from fieldbot_learn.training.recipe import Source, load_recipe
 from fieldbot_nav.lanes.navigator import Navigator
 from fieldbot_perception.detector import Detector
 from fieldbot_perception.segmenter import Segmenter
+from fieldbot_perception.suppression import ious
 from fieldbot_sim.scraps import paste, turned
 
 from support import CLEAR_SITE, DATA, ROOT, SPACING_M, needs_data, rows, settings, site_photo
@@ -145,7 +146,26 @@ def test_people_reaches_its_ap50_and_finds_nearly_all_who_are_tall(fieldbot):
 def test_people_keeps_its_ap50_and_finds_most_who_are_tall(fieldbot):
     scores = validation_scores(fieldbot, "people", PEOPLE_SETS)
     assert scores["classes"]["person"]["ap50"] >= 0.48
-    assert scores["classes"]["person"]["tall_recall"] >= 0.75
+    assert scores["classes"]["person"]["tall_recall"] >= 0.82
+
+
+def share_of_animals_found():
+    """With any label, since the gate stops for all."""
+    detector, found = Detector(settings().people), []
+    for name in ("kangaroos", "raccoons"):
+        for sample in read_box_set(DATA / "more" / name / "val", ["obstacle"]):
+            overlaps = ious(sample.corners, detector.detect(Picture(0, sample.read())).corners)
+            found += (overlaps >= 0.5).any(axis=1).tolist()
+    print(f"{sum(found)} of {len(found)} animals found")
+    return np.mean(found)
+
+
+@pytest.mark.skipif(not (DATA / "more/raccoons").is_dir(), reason="needs the larger sets")
+@pytest.mark.parametrize(
+    "least", [0.78, pytest.param(0.9, marks=pytest.mark.xfail(strict=True, reason="a missed target"))]
+)
+def test_people_finds_animals_of_kinds_that_it_never_saw(least):
+    assert share_of_animals_found() >= least
 
 
 def maize_frames():
@@ -162,12 +182,10 @@ def test_people_draws_a_box_in_at_most_one_of_200_real_empty_fields():
     assert sum(boxed) <= len(boxed) / 200
 
 
-def test_people_finds_only_what_stands_on_the_horizon_of_the_caterra_drive():
-    """A house there is sometimes taken for a vehicle."""
+def test_people_draws_no_box_on_the_caterra_drive():
+    """A house stands on its horizon."""
     detector, files = Detector(settings().people), sorted(DATA.glob("rows/seq_caterra/frames/*"))
-    assert len(files) == 201
-    for pixels in map(read_picture, files):
-        assert (detector.detect(Picture(0, pixels)).corners[:, 3] < 0.47 * len(pixels)).all()
+    assert [len(detector.detect(Picture(0, pixels))) for pixels in map(read_picture, files)] == [0] * 201
 
 
 def test_a_video_of_a_site_replays_to_its_events(fieldbot, tmp_path):

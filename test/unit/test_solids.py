@@ -4,10 +4,16 @@ import numpy as np
 import pytest
 
 from fieldbot_core.pictures import write_picture
+from fieldbot_core.values import Picture
 from fieldbot_learn.datasets import IGNORED, read_box_set
 from fieldbot_learn.generated.field_people import FieldMaterials, rendered_field
 from fieldbot_learn.generated.solids import solid
+from fieldbot_perception.detector import Detector
 from fieldbot_sim.materials import Materials
+from fieldbot_sim.scenarios import simulated_settings
+from fieldbot_tools.bench.scene import view
+
+from support import settings
 
 
 @pytest.fixture
@@ -29,3 +35,12 @@ def test_solids_stand_in_fields_only_with_surfaces_and_count_as_the_last_class(s
     materials = FieldMaterials([], [[person], [], []], Materials(), surfaces * covered)
     rows = np.vstack([rendered_field(np.random.default_rng(seed), materials, "bare")[1] for seed in range(20)])
     assert set(rows[:, 4]) - {IGNORED} == classes
+
+
+def test_the_shipped_detector_finds_nearly_all_drums_bales_and_poles_among_seedlings():
+    detector, missed = Detector(settings().people), []
+    for seed in range(500, 515):
+        chosen = simulated_settings(settings({"sim.bystander": "obstacle", "sim.seed": seed}))
+        empty, taken = (Picture(0, view("front", chosen, person_m=ahead_m)[0]) for ahead_m in (None, 7))
+        missed += [seed] * (len(detector.detect(taken)) <= len(detector.detect(empty)))
+    assert len(missed) <= 2
