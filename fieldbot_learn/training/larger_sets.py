@@ -112,7 +112,7 @@ def _televisions(root: Path) -> Iterator[Photo]:
 
 
 def _animals(root: Path) -> Iterator[Photo]:
-    """For scoring only: no training set shows their kind."""
+    """For scoring only: no training set labels their kind."""
     for each in read_label_set(root).annotations:
         if (name := each.picture.stem) != "00090":  # That file is cut short.
             yield Photo(each.picture, name, "val", [replace(shape, label="obstacle") for shape in each.shapes])

@@ -18,8 +18,6 @@ from fieldbot_perception.bundle import load_bundle
 
 
 def make_task(recipe: Recipe, run: Path) -> TrainingTask:
-    if recipe.imitation and recipe.network not in ("small", "hrnet"):
-        raise InputError(f"only small and hrnet can imitate a teacher; set imitation=0 for {recipe.network}")
     torch.manual_seed(recipe.seed)
     task = _new_task(recipe, run)
     _check_layers(task.network, [*recipe.fixed_layers, *recipe.fresh_layers])

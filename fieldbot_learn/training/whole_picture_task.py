@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 from torch import Tensor
 
+from fieldbot_core.errors import InputError
 from fieldbot_core.values import Floats
 from fieldbot_learn.training.detector_task import DetectorTask
 from fieldbot_learn.training.imitation import Imitation
@@ -16,6 +17,8 @@ class WholePictureTask(DetectorTask):
     any_size = False
 
     def __init__(self, recipe: Recipe, run: Path) -> None:
+        if recipe.imitation and recipe.network != "hrnet":
+            raise InputError(f"only small and hrnet can imitate a teacher; set imitation=0 for {recipe.network}")
         super().__init__(recipe, run)
         self._further = {"imitation": Imitation(recipe).loss} if recipe.imitation else {}
 

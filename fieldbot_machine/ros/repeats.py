@@ -7,8 +7,6 @@ from rclpy.serialization import deserialize_message
 
 _PAST_THE_STAMP = 12
 """Bytes: the encoding's own four, and the header's stamp."""
-
-
 Take = Callable[[Any], None]
 
 
