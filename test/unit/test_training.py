@@ -282,7 +282,8 @@ def test_a_canopy_picture_shows_one_person_or_none():
 
 def test_generated_sets_on_folders_of_one_name_are_kept_apart(tmp_path):
     generated = [source for stage in load_recipe("people").staged() for source in stage.train if source.generate]
-    assert len({source.generated_folder(tmp_path) for source in generated}) == len(generated) > 1
+    different = {source.model_dump_json(exclude={"share"}) for source in generated}  # Stages may use a set again.
+    assert len({source.generated_folder(tmp_path) for source in generated}) == len(different) > 1
 
 
 def test_masks_of_zeros_and_ones_are_refused(fieldbot, stripes):
