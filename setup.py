@@ -39,7 +39,7 @@ setup(
         "numpy>=1.21",
         "onnxruntime>=1.18",
         "opencv-python-headless>=4.11",
-        "openvino>=2025.0",
+        "openvino>=2025.4",
         "pillow>=10.1",
         "psutil>=5.9",
         "pydantic>=2.6",

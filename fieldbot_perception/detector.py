@@ -45,14 +45,15 @@ def best_candidates(corners: Floats, scores: Floats, size: Size, picture: Pictur
 
 
 class Detector:
-    def __init__(self, settings: DetectorSettings, opener: Opener = open_backend) -> None:
+    def __init__(self, settings: DetectorSettings, opener: Opener = open_backend, steady: bool = False) -> None:
+        """`steady`: all pictures will have one size, as from a camera."""
         bundle = load_bundle(settings.model, "detector")
         self.manifest, size = bundle.manifest, settings.input_px
         if size and not self.manifest.keeps_aspect:
             raise InputError(f"{settings.model} has a fixed input size; unset input_px")
         self.limit = (size, size) if size else self.manifest.input_size
         self.is_scalable = self.manifest.keeps_aspect and not (size or self.manifest.padded)
-        self.backend = opener(bundle, settings.backend, settings.threads)
+        self.backend, self.steady = opener(bundle, settings.backend, settings.threads), steady
         self.thresholds = self.manifest.thresholds
         if settings.min_score is not None:
             self.thresholds = at_score(self.thresholds, settings.min_score)
@@ -61,7 +62,7 @@ class Detector:
         """Before suppression."""
         shown = self._padded(picture)
         pixels = self.input_for(shown, limit)
-        corners, scores = self.backend(pixels)[:2]
+        corners, scores = self.backend(pixels, self.steady)[:2]
         if not np.isfinite(scores).all():
             raise InputError(f"the {self.manifest.network} model gives scores that are not numbers")
         boxes = best_candidates(corners, scores, (pixels.shape[1], pixels.shape[0]), shown, min_score)
@@ -92,8 +93,8 @@ class Detector:
 
 
 def detector_for(kind: str, settings: Settings, opener: Opener = open_backend) -> Detector:
-    """What follows a detector knows its classes by their numbers, so another model must have the same."""
-    detector = Detector(getattr(settings, kind), opener)
+    """For a camera. What follows knows the classes by their numbers, so another model must have the same."""
+    detector = Detector(getattr(settings, kind), opener, steady=True)
     classes, wanted = detector.manifest.classes, FIXED_CLASSES.get(kind)
     if wanted and classes != wanted[: len(classes)]:
         raise InputError(

@@ -17,7 +17,7 @@ class EagerTorch:
         self.outputs = ["road"] if manifest.task == "road" else ["corners", "scores"]
         self.name = f"torch, {self._device}"
 
-    def __call__(self, bgr: Pixels) -> list[Floats]:
+    def __call__(self, bgr: Pixels, steady: bool = False) -> list[Floats]:
         with torch.inference_mode():
             outputs = self._network(torch.from_numpy(self._normalisation.apply(bgr))[None].to(self._device))
         return [output[0].cpu().numpy() for output in (outputs[:2] if isinstance(outputs, tuple) else [outputs])]

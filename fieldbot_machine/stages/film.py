@@ -32,6 +32,7 @@ _FINEST_M = 0.0015
 class FilmStage(DetectorStage):
     def __init__(self, job: Job, around: Surroundings) -> None:
         super().__init__(job, around)
+        self._detector.steady = not self._detector.is_scalable  # Otherwise it has up to five inputs.
         own = around.settings.camera(job.camera)
         self._around, self._rig, self._delay_s = around, Rig(job.camera, own), own.delay_s
         self._poses, self._looks = PoseHistory(), LookPace(around.settings.film.looks)

@@ -12,10 +12,15 @@ from fieldbot_perception.bundle import Bundle
 
 class Backend(Protocol):
     name: str
-    outputs: list[str]
 
-    def __call__(self, bgr: Pixels) -> list[Floats]:
-        """The outputs for one picture of the input's size. Several threads may call it."""
+    @property
+    def outputs(self) -> list[str]: ...
+
+    def __call__(self, bgr: Pixels, steady: bool = False) -> list[Floats]:
+        """The outputs for one picture of the input's size. Several threads may call it.
+
+        `steady` says that this size will keep coming, as from a camera, so that it pays to prepare for it.
+        """
 
 
 Opener = Callable[[Bundle, BackendName, int], Backend]

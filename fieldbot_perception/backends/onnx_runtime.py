@@ -37,7 +37,7 @@ class OnnxRuntime:
         self.outputs: list[str] = [output.name for output in self._session.get_outputs()]
         self.name = f"ONNX Runtime, {providers[0]}" + ", int8" * bool(int8)
 
-    def __call__(self, bgr: Pixels) -> list[Floats]:
+    def __call__(self, bgr: Pixels, steady: bool = False) -> list[Floats]:
         return self.forward(self._normalisation.apply(bgr))
 
     def forward(self, planes: Floats) -> list[Floats]:

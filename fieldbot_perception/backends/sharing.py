@@ -38,10 +38,14 @@ class _Remembering:
     """Keeps the last result for each input size."""
 
     def __init__(self, backend: Backend) -> None:
-        self._backend, self.name, self.outputs = backend, backend.name, backend.outputs
+        self._backend, self.name = backend, backend.name
         self._last: dict[tuple[int, ...], tuple[Pixels, list[Floats]]] = {}
 
-    def __call__(self, bgr: Pixels) -> list[Floats]:
+    @property
+    def outputs(self) -> list[str]:
+        return self._backend.outputs
+
+    def __call__(self, bgr: Pixels, steady: bool = False) -> list[Floats]:
         if bgr.shape not in self._last or not np.array_equal(self._last[bgr.shape][0], bgr):
-            self._last[bgr.shape] = bgr, self._backend(bgr)
+            self._last[bgr.shape] = bgr, self._backend(bgr, steady)
         return self._last[bgr.shape][1]

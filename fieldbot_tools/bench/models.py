@@ -27,11 +27,11 @@ def _measure(model: str, name: BackendName) -> dict[str, Any]:
     pixels = np.random.default_rng(0).integers(0, 256, (height, width, 3), np.uint8)
     before = psutil.Process().memory_info().rss
     backend = open_backend(bundle, name, threads=1)
-    backend(pixels)
+    backend(pixels, steady=True)
     times: list[float] = []
     while sum(times) < _SECONDS or len(times) < 5:
         start = time.perf_counter()
-        backend(pixels)
+        backend(pixels, steady=True)
         times.append(time.perf_counter() - start)
     return {
         "model": model,

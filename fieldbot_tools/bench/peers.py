@@ -23,7 +23,7 @@ def compare_with_peers(
     model: str, pictures: Path, files: Sequence[Path], frame: Size, rounds: int
 ) -> list[dict[str, Any]]:
     cv2.setNumThreads(1)
-    detector = Detector(DetectorSettings(model=model))
+    detector = Detector(DetectorSettings(model=model), steady=True)
     frames = [cv2.resize(read_picture(file), frame) for file in list_pictures(pictures)[:_PICTURES]]
     planes = detector.manifest.normalisation.apply(detector.input_for(Picture(0, frames[0])))
     rows = [(model, "frame to boxes", detector.backend.name, detection(detector, frames))]

@@ -51,12 +51,12 @@ def measure_ratios(settings: Settings, rounds: int) -> dict[str, Any]:
         models[name] = segmenter = Segmenter(settings.road.model_copy(update={"model": name, "threads": 1}))
         road_jobs[name] = _road_stage(segmenter, Navigator(settings, PoseHistory()), camera, rows), 20
     for name, frames in (("film", litter), ("people", rows)):
-        models[name] = detector = Detector(getattr(settings, name).model_copy(update={"threads": 1}))
+        models[name] = detector = Detector(getattr(settings, name).model_copy(update={"threads": 1}), steady=True)
         jobs[name] = detection(detector, frames), 20
     inputs = {
         name: model.input_for(Picture(0, (litter if name == "film" else rows)[0])) for name, model in models.items()
     }
-    jobs |= {f"{name} forward": (partial(model.backend, inputs[name]), 10) for name, model in models.items()}
+    jobs |= {f"{name} forward": (partial(model.backend, inputs[name], True), 10) for name, model in models.items()}
     precisions = {name: _precision(model) for name, model in models.items()}
     products = {each: (references.matrix_product(each), 10) for each in sorted({*precisions.values()})}
     times = times_ms(road_jobs, _ROAD_TURNS * rounds) | times_ms(jobs | products, rounds)

@@ -11,6 +11,7 @@ from fieldbot_core.poses import MAX_EXTRAPOLATION_S, PoseHistory
 from fieldbot_core.rig import Rig
 from fieldbot_core.settings import Settings
 from fieldbot_core.stamps import wrong_clock
+from fieldbot_core.values import Picture
 from fieldbot_machine.ros import incoming
 from fieldbot_machine.ros.images import picture_from_message
 from fieldbot_machine.ros.names import COMPRESSED, IMAGE, ODOMETRY
@@ -33,6 +34,7 @@ def check_models(jobs: tuple[Job, ...], settings: Settings) -> Iterator[Finding]
     for kind in dict.fromkeys(job.kind for job in jobs):
         try:
             model = Segmenter(settings.road) if kind == "road" else detector_for(kind, settings)
+            model.backend(model.input_for(Picture(0, np.zeros((64, 64, 3), np.uint8))))
             yield Finding("ok", f"{kind}.model", f"{getattr(settings, kind).model} loads in {model.backend.name}")
         except InputError as error:
             yield Finding("error", f"{kind}.model", str(error), f"mend that, or set {kind}.model or {kind}.backend")

@@ -192,7 +192,7 @@ def perceiving(chosen):
     notes = []
 
     class Noting(SimpleNamespace):
-        def __call__(self, pixels):
+        def __call__(self, pixels, steady=False):
             notes.append(pixels.shape)
             return (
                 [np.zeros((1, *pixels.shape[:2]))]

@@ -5,14 +5,16 @@ import subprocess
 import sys
 import weakref
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from fieldbot_perception.backends.choice import open_backend
+from fieldbot_perception.backends.kept_models import MOST_KEPT, KeptModel
 from fieldbot_perception.backends.processor import Processor
 from fieldbot_perception.backends.sharing import open_shared
-from fieldbot_perception.bundle import load_bundle, shipped_names
+from fieldbot_perception.bundle import Normalisation, load_bundle, shipped_names
 
 AVX2 = Processor("x86_64", frozenset({"avx2"}))
 VNNI = Processor("x86_64", frozenset({"avx2", "avx_vnni"}))
@@ -76,3 +78,57 @@ def test_only_the_same_model_is_shared_and_only_while_it_is_used():
     used = weakref.ref(road)
     del road
     assert used() is None
+
+
+@pytest.fixture
+def kept(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    return tmp_path / "fieldbot" / "models"
+
+
+def noise(height, width):
+    return np.random.default_rng(0).integers(0, 256, (height, width, 3), np.uint8)
+
+
+def road_mask(bundle=None):
+    return open_backend(bundle or load_bundle("road"), "openvino", 1)(noise(112, 160))[0]
+
+
+def test_a_kept_model_gives_the_same_result_without_being_compiled(kept, monkeypatch):
+    compiled = road_mask()
+    monkeypatch.setattr("openvino.Core.read_model", None)
+    assert np.array_equal(road_mask(), compiled)
+    assert len(list(kept.iterdir())) == 1
+
+
+@pytest.mark.parametrize("damage", [lambda _: b"", lambda data: data[:999], lambda data: data[:999].ljust(len(data))])
+def test_a_damaged_kept_model_is_compiled_again(kept, damage):
+    compiled = road_mask()
+    (file,) = kept.iterdir()
+    file.write_bytes(damage(file.read_bytes()))
+    assert np.array_equal(road_mask(), compiled)
+
+
+def test_the_same_weights_with_another_normalisation_are_another_kept_model(kept):
+    bundle = load_bundle("road")
+    darker = bundle.manifest.model_copy(update={"normalisation": Normalisation(mean=(0.9, 0.9, 0.9))})
+    assert not np.array_equal(road_mask(bundle), road_mask(replace(bundle, manifest=darker)))
+
+
+def test_models_run_where_none_can_be_kept(kept):
+    kept.parent.touch()
+    assert np.isfinite(road_mask()).all()
+
+
+def test_only_so_many_models_are_kept(kept):
+    for number in range(MOST_KEPT + 3):
+        KeptModel(bytes([number])).write(b"model")
+    assert len(list(kept.iterdir())) == MOST_KEPT
+
+
+def test_a_camera_gets_the_same_scores_and_only_three_sizes_get_a_model_of_their_own(kept):
+    backend = open_backend(load_bundle("film"), "openvino", 1)
+    for width in (64, 96, 128, 160, 192, 64):
+        pixels = noise(64, width)
+        assert backend(pixels, steady=True)[1] == pytest.approx(backend(pixels)[1], abs=0.002)
+    assert len(list(kept.iterdir())) == 1 + 3
