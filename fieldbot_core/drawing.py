@@ -9,7 +9,7 @@ from fieldbot_core.camera import Camera
 from fieldbot_core.values import Boxes, Flags, Floats, Lane, Mask, Pixels
 
 _ROAD_BGR, _LANE_BGR, _BOX_BGR = (255, 150, 30), (0, 230, 255), (60, 60, 255)
-_ROAD_COVER = 0.45
+_ROAD_COVER, _UNSEEN_COVER = 0.45, 0.01
 
 
 def plain(like: Pixels, bgr: Sequence[float]) -> Pixels:
@@ -20,7 +20,10 @@ def plain(like: Pixels, bgr: Sequence[float]) -> Pixels:
 
 def draw_mask(pixels: Pixels, mask: Mask) -> None:
     cover = cv2.resize(mask.pixels.astype(np.float32) * np.float32(_ROAD_COVER / 255), pixels.shape[1::-1])
-    pixels[:] = cv2.blendLinear(pixels, plain(pixels, _ROAD_BGR), 1 - cover, cover)
+    x, y, width, height = cv2.boundingRect((cover > _UNSEEN_COVER).view(np.uint8))
+    if width:
+        part, cover = (each[y : y + height, x : x + width] for each in (pixels, cover))
+        part[:] = cv2.blendLinear(part, plain(part, _ROAD_BGR), 1 - cover, cover)
 
 
 def draw_road(pixels: Pixels, is_road: Flags) -> None:

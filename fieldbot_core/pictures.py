@@ -2,7 +2,7 @@
 
 import re
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import BinaryIO
 
@@ -94,9 +94,10 @@ def decode_picture(file: BinaryIO, source: object, flags: int = cv2.IMREAD_COLOR
     return pixels
 
 
-def write_picture(path: Path, pixels: Pixels) -> None:
+def write_picture(path: Path, pixels: Pixels, options: Sequence[int] = ()) -> None:
+    """`options` are those of OpenCV's `imwrite`."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(cv2.imencode(path.suffix, pixels)[1].tobytes())
+    path.write_bytes(cv2.imencode(path.suffix, pixels, options)[1].tobytes())
 
 
 def resize(pixels: Pixels, size: tuple[int, int]) -> Pixels:

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+import cv2
 import numpy as np
 from rich.progress import track
 
@@ -19,6 +20,9 @@ from fieldbot_tools.threads import mapped
 
 PREDICTION_FILES = {"road": ("masks", "overlays"), "detector": ("detections.json", "overlays")}
 """By task."""
+_FOR_MASKS = 19, 8
+"""No PNG filter, which is quicker and smaller for plain areas. OpenCV 4.11 has no names for these, and ignores them."""
+_FOR_OVERLAYS = cv2.IMWRITE_JPEG_QUALITY, 85
 _Entry = dict[str, object]
 
 
@@ -34,7 +38,7 @@ def predict_masks(model: str, files: Sequence[Path], out: Path, backend: Backend
 
     def predict(file: Path, picture: Picture) -> list[_Entry]:
         is_road = segmenter.road_pixels(picture)
-        write_picture(out / "masks" / f"{file.stem}.png", is_road.view(np.uint8) * np.uint8(255))
+        write_picture(out / "masks" / f"{file.stem}.png", is_road.view(np.uint8) * np.uint8(255), _FOR_MASKS)
         draw_road(picture.pixels, is_road)
         return []
 
@@ -76,7 +80,7 @@ def _predict_each(
         except InputError as error:
             return str(error)
         entries = predict(file, picture)
-        write_picture(out / "overlays" / f"{file.stem}.jpg", picture.pixels)
+        write_picture(out / "overlays" / f"{file.stem}.jpg", picture.pixels, _FOR_OVERLAYS)
         return entries
 
     with mapped(work, files) as coming:
