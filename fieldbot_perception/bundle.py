@@ -125,14 +125,17 @@ def shipped_names() -> list[str]:
 
 
 def is_bundle(model: str | Path) -> bool:
-    folder = _folder(model)
+    return _holds_bundle(_folder(model))
+
+
+def _holds_bundle(folder: Path) -> bool:
     return all((folder / name).is_file() for name in (MANIFEST_FILE, MODEL_FILE))
 
 
 def load_bundle(model: str | Path, task: Task | None = None) -> Bundle:
     """`model` is a shipped model's name or a bundle's folder."""
     folder = _folder(model)
-    if not is_bundle(model):
+    if not _holds_bundle(folder):
         raise InputError(
             f"{model} is neither a shipped model ({', '.join(shipped_names())}) "
             f"nor a folder with {MODEL_FILE} and {MANIFEST_FILE}"

@@ -59,6 +59,7 @@ class _Stock:
         self._recipe, self._sources = recipe, BoxSources(recipe, run)
         self._listed = {each.path: each for each in recipe.train if not each.generate}
         self._trained_on, self.cutouts = cache(self._read), cache(self._cut_out)
+        self.surfaces = cache(lambda path: read_box_set(data_folder(path), [], negative=True) if path else [])
 
     def labelled(self, paths: tuple[str, ...]) -> list[BoxSample]:
         return [sample for path in paths for sample in self._trained_on(path)]
@@ -137,17 +138,16 @@ def _of_one_class(make: Callable[[np.random.Generator], tuple[Pixels, Floats]]) 
 def _pasted(source: Source, stock: _Stock) -> Composer:
     paths, photos = tuple(as_list(source.cutouts)), stock.empty_photos(source)
     if source.scene in ("people", "canopy"):
-        return _field(source, photos, stock.cutouts(paths))
+        return _field(source, photos, stock.cutouts(paths), stock.surfaces(source.surfaces))
     # Half the backgrounds are the labelled photos themselves, where every class in them is labelled.
     whole = [sample for sample in stock.labelled(paths) if not sample.unlabelled]
     backgrounds = photos + whole * max(1, round(len(photos) / max(len(whole), 1)))
     return partial(pasted_picture, backgrounds=backgrounds, cutouts=stock.cutouts(paths))
 
 
-def _field(source: Source, photos: list[BoxSample], cutouts: list[list[Pixels]]) -> Composer:
+def _field(source: Source, photos: list[BoxSample], cutouts: list[list[Pixels]], surfaces: list[BoxSample]) -> Composer:
     film = film_cutouts(read_box_set(data_folder(source.litter), ["film"], split="train")) if source.litter else []
     litter = Materials(film=film, lint=_lint(source), clutter=field_cutouts(_near_ground(source)))
-    surfaces = read_box_set(data_folder(source.surfaces), [], negative=True) if source.surfaces else []
     materials, own_seed = FieldMaterials(photos, cutouts, litter, surfaces), zlib.crc32(source.name.encode())
 
     def compose(rng: np.random.Generator) -> tuple[Pixels, Floats]:

@@ -38,6 +38,8 @@ class Form:
     delivery: Literal["reliable", "newest", "stream", "latched", "switch"] = "reliable"
     on_demand: bool = False
     """Written only while someone subscribes."""
+    repeats: bool = False
+    """It comes with every picture, and mostly differs from the last only by its stamp."""
 
     @property
     def is_installed(self) -> bool:
@@ -123,6 +125,7 @@ _FORMS = {
         lambda lens, _: outgoing.camera_info(header(0.0, ""), lens),
         lambda message, _: incoming.lens(message),
         "newest",
+        repeats=True,
     ),
     "picture_info": Form(
         names.CAMERA_INFO,

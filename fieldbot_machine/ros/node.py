@@ -53,9 +53,9 @@ class SettingsNode(Node):  # type: ignore[misc]
         return Outlet(self, ros_name(usual, self.settings), form.type_name, form.delivery in ("latched", "switch"))
 
     def listen(self, usual: str, callback: Take, on_repeat: Take | None = None) -> Any:
-        """`on_repeat` stands in for `callback` where a `camera_info` differs from the last only by its stamp."""
+        """`on_repeat` stands in for `callback` where a message differs from the last only by its stamp."""
         form, topic = form_of(usual, self.settings), ros_name(usual, self.settings)
-        kind, raw = message_class(form.type_name), usual.endswith("/camera_info")
+        kind, raw = message_class(form.type_name), form.repeats
         take = Repeats(kind, callback, on_repeat or callback).take if raw else callback
         # rclpy looks at a callback's signature to decide what to pass.
         return self.create_subscription(kind, topic, lambda message: take(message), LISTENING[form.delivery], raw=raw)
