@@ -149,6 +149,8 @@ def _present(
 ) -> list[str]:
     shapes = [shape for annotation in annotations for shape in annotation.shapes]
     if not (present := {_class_of(shape, ids) for shape in shapes} - {IGNORED, _BACKGROUND}):
+        if any(shape.ignored and _class_of(replace(shape, ignored=False), ids) >= 0 for shape in shapes):
+            raise InputError(f"{folder} has only crowds or difficult objects labelled {' or '.join(classes)}")
         labels = ", ".join(sorted({shape.label for shape in shapes})[:12]) or "none at all"
         raise InputError(
             f"{folder} has no label named {' or '.join(classes)}; it has {labels}. Use --map LABEL={classes[0]}"

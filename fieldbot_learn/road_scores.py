@@ -1,7 +1,6 @@
 """Scores of a road model on labelled pictures."""
 
 from collections.abc import Iterable, Sequence
-from itertools import cycle
 
 import cv2
 import numpy as np
@@ -17,8 +16,9 @@ SHEARS = (-0.3, -0.15, 0.15, 0.3)
 
 def confusion(predicted: Flags, truth: Pixels) -> Floats:
     """Pixel counts by [true class, predicted class], without the unknown ones."""
-    known = truth != UNKNOWN
-    return np.bincount(2 * (truth[known] == ROAD) + predicted[known], minlength=4).reshape(2, 2)
+    is_road = truth == ROAD
+    classes = (truth != UNKNOWN) & ~is_road, is_road
+    return np.array([[np.count_nonzero(true & said) for said in (~predicted, predicted)] for true in classes])
 
 
 def mean_iou(counts: Floats) -> float:
@@ -39,14 +39,12 @@ def sheared(pixels: Pixels, mask: Pixels, shear: float) -> tuple[Pixels, Pixels]
     )
 
 
-def count_pixels(segmenter: Segmenter, samples: Iterable[MaskSample]) -> list[Floats]:
-    """For each picture the `confusion` as it is, and sheared, at the labels' resolution."""
-    counts = []
-    for sample, shear in zip(samples, cycle(SHEARS)):
-        labelled = sample.read()
-        views = labelled, sheared(*labelled, shear)
-        counts.append(np.array([confusion(segmenter.road_pixels(Picture(0, pixels)), mask) for pixels, mask in views]))
-    return counts
+def count_pixels(segmenter: Segmenter, numbered: tuple[int, MaskSample]) -> Floats:
+    """The `confusion` of a set's picture as it is, and sheared, at the labels' resolution."""
+    index, sample = numbered
+    labelled = sample.read()
+    views = labelled, sheared(*labelled, SHEARS[index % len(SHEARS)])
+    return np.array([confusion(segmenter.road_pixels(Picture(0, pixels)), mask) for pixels, mask in views])
 
 
 def road_scores(counts: Sequence[Floats]) -> dict[str, float]:
@@ -56,4 +54,4 @@ def road_scores(counts: Sequence[Floats]) -> dict[str, float]:
 
 
 def score_road(segmenter: Segmenter, samples: Iterable[MaskSample]) -> dict[str, float]:
-    return road_scores(count_pixels(segmenter, samples))
+    return road_scores([count_pixels(segmenter, each) for each in enumerate(samples)])

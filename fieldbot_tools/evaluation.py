@@ -10,7 +10,7 @@ from typing import Any
 from fieldbot_core.errors import InputError
 from fieldbot_core.model_settings import BackendName, DetectorSettings, ModelSettings
 from fieldbot_core.pictures import resize
-from fieldbot_core.values import Boxes, Picture
+from fieldbot_core.values import Boxes, Floats, Picture
 from fieldbot_learn.box_scores import (
     LOWEST_SCORE,
     Results,
@@ -113,11 +113,16 @@ def _check_alike(model: str, other: str) -> None:
 
 def _road_scores(model: str, against: str | None, backend: BackendName, masks: Sequence[MaskSample]) -> dict[str, Any]:
     models = [model, against] if against else [model]
-    own, *other = (count_pixels(Segmenter(ModelSettings(model=each, backend=backend)), masks) for each in models)
+    own, *other = (_pixel_counts(Segmenter(ModelSettings(model=each, backend=backend)), masks) for each in models)
     scores: dict[str, Any] = {"pictures": len(masks)} | road_scores(own)
     if other:
         scores["against"] = {"mean_iou": difference(own, other[0], lambda counts: road_scores(counts)["mean_iou"])}
     return scores
+
+
+def _pixel_counts(segmenter: Segmenter, masks: Sequence[MaskSample]) -> list[Floats]:
+    with mapped(partial(count_pixels, segmenter), enumerate(masks)) as counts:
+        return list(counts)
 
 
 def _box_differences(sides: Sequence[tuple[Results, Thresholds]], classes: int) -> dict[str, dict[str, float]]:

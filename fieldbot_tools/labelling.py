@@ -11,6 +11,7 @@ from rich.progress import track
 
 from fieldbot_core.errors import InputError
 from fieldbot_core.model_settings import DetectorSettings, ModelSettings
+from fieldbot_core.pictures import resize
 from fieldbot_core.settings import Settings
 from fieldbot_core.values import Floats, Picture, Pixels
 from fieldbot_learn.labels.annotation import Annotation, Shape
@@ -46,7 +47,8 @@ def label(
 
     def judge(numbered: tuple[int, Picture]) -> tuple[int, Pixels, float]:
         index, picture = numbered
-        return index, cv2.resize(picture.pixels, (12, 9), interpolation=cv2.INTER_AREA).ravel(), labeller(picture)[1]
+        look = cv2.resize(resize(picture.pixels, (96, 72)), (12, 9), interpolation=cv2.INTER_AREA)
+        return index, look.ravel(), labeller(picture)[1]
 
     for source in sources:
         recording = open_cameras(source, [name], name, settings)

@@ -19,6 +19,7 @@ _DELAYS_S = np.arange(-0.3, 0.5, 0.001)
 _MAX_ERROR_S = 0.01
 _FINEST = np.array([0.001, 0.0001])
 """No step is trusted to better than this, in metres and radians."""
+_FEWEST_POINTS = 20
 _WORKING_PX, _RANGE = 640, 3.5
 """Ground up to that many camera heights away is followed."""
 _ADVICE = "record half a minute over textured ground in which the machine starts, stops and weaves"
@@ -77,24 +78,25 @@ def _step(first: Picture, second: Picture, camera: Camera) -> tuple[float, ...] 
     before, after = (_grey(picture, scale) for picture in (first, second))
     if before.shape != after.shape or (start := cv2.goodFeaturesToTrack(before, 300, 0.01, 8)) is None:
         return None
+    ground = camera.to_ground((start.reshape(-1, 2) + 0.5) / scale - 0.5)
+    is_near = np.linalg.norm(ground - camera.position[:2], axis=1) < _RANGE * camera.position[2]
+    if is_near.sum() < _FEWEST_POINTS:
+        return None
+    start, ground = start[is_near], ground[is_near]
     end, found, _ = cv2.calcOpticalFlowPyrLK(before, after, start, start.copy(), maxLevel=4)
     back, _, _ = cv2.calcOpticalFlowPyrLK(after, before, end, end.copy(), maxLevel=4)
-    ground = camera.to_ground((start.reshape(-1, 2) + 0.5) / scale - 0.5)
     rays = camera.lens.rays((end.reshape(-1, 2) + 0.5) / scale - 0.5) @ camera.base_from_optical[:3, :3].T
     good = (found.ravel() > 0) & (np.linalg.norm((back - start).reshape(-1, 2), axis=1) < 0.7) & np.isfinite(rays[:, 0])
-    good &= np.linalg.norm(ground - camera.position[:2], axis=1) < _RANGE * camera.position[2]
-    if good.sum() < 20:
+    if good.sum() < _FEWEST_POINTS:
         return None
+    ground, rays, moved = ground[good], rays[good], np.zeros((good.sum(), 3))
 
     def misfit(motion: Floats) -> Any:
-        distance_m, turn_rad, roll, pitch = motion
-        moved = Pose(0, speed_m_s=distance_m, yaw_rate_rad_s=turn_rad).after(1).to_base(ground[good])
-        lines = (np.pad(moved, ((0, 0), (0, 1))) - camera.position) @ cv2.Rodrigues(np.array([roll, pitch, 0]))[0]
-        return (
-            np.asarray(lines / np.linalg.norm(lines, axis=1, keepdims=True) - rays[good]).ravel()
-            * camera.lens.fx
-            * scale
-        )
+        distance_m, turn_rad, roll, pitch = motion.tolist()
+        moved[:, :2] = Pose(0, speed_m_s=distance_m, yaw_rate_rad_s=turn_rad).after(1).to_base(ground)
+        lines = (moved - camera.position) @ cv2.Rodrigues(np.array([roll, pitch, 0]))[0]
+        lengths = np.sqrt(np.einsum("ij,ij->i", lines, lines))[:, None]
+        return np.asarray(lines / lengths - rays).ravel() * (camera.lens.fx * scale)
 
     distance_m, turn_rad, _, _ = least_squares(misfit, np.zeros(4), loss="soft_l1", f_scale=0.3, x_scale="jac").x
     return first.stamp_s, second.stamp_s, distance_m, turn_rad

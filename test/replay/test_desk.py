@@ -60,7 +60,7 @@ def test_a_cluster_is_reached_by_its_address(fieldbot, tmp_path):
 
 def test_a_sweep_runs_the_model_once_a_frame(frames, monkeypatch):
     calls, run = [], OpenVino.__call__
-    monkeypatch.setattr(OpenVino, "__call__", lambda self, pixels: calls.append(1) or run(self, pixels))
+    monkeypatch.setattr(OpenVino, "__call__", lambda *given: calls.append(1) or run(*given))
     summaries = replay_all(frames, [settings(CAMERA | {"lane.range_m": range_m}) for range_m in (3, 5, 8)], None)
     assert (len(calls), len({summary["lane_jitter_m"] for summary in summaries})) == (4, 3)
 

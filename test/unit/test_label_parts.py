@@ -112,6 +112,11 @@ def test_a_real_crowd_is_ignored_as_a_box_but_is_road(tmp_path):
     assert (read_mask_set(folder)[0].read()[1] == TRUTH * 255).all()
 
 
+def test_a_set_of_crowds_alone_is_refused_for_that_reason(tmp_path):
+    with pytest.raises(InputError, match="only crowds or difficult objects labelled road"):
+        read_box_set(data_set(tmp_path, coco({"iscrowd": 1})), ["road"])
+
+
 def test_a_line_covers_no_road(tmp_path):
     folder = data_set(tmp_path, labelme(painted([4, 4, 70, 36]), {"shape_type": "line", "points": [[0, 0], [79, 39]]}))
     assert (read_mask_set(folder)[0].read()[1] == TRUTH * 255).all()

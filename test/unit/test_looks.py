@@ -34,7 +34,9 @@ class Machine:
     def __init__(self, folder, changes=None):
         self.shapes, self.statuses, self.looks, self.score, self.now_s = [], [], [], 0.0, 1.0
         chosen = settings(PICKING_ONLY | {"view.enabled": False} | (changes or {}))
-        network = type("Network", (SimpleNamespace,), {"__call__": lambda _, pixels: self._infer(pixels)})(name="")
+        network = type("Network", (SimpleNamespace,), {"__call__": lambda _, pixels, steady: self._infer(pixels)})(
+            name=""
+        )
         around = Surroundings(chosen, opener=lambda *_: network, folder=folder)
         self.runner = LocalRunner(profile_graph("film_recovery", chosen), around)
         self.runner.listen(topics.STATUS, self.statuses.append)
