@@ -101,6 +101,8 @@ class Wiring:
     """A light stage may run in the node of the one with this name. It then has no timers or services."""
     alone: bool = False
     """It has a process to itself, so that it can stop the machine whatever becomes of the others."""
+    waits_its_turn: bool = False
+    """In a shared process, its work on pictures gives way to the steering and the search for people."""
 
     def routed(self, values: Outputs) -> Iterator[tuple[Topic, Any]]:
         return ((topic, value) for value in values for topic in self.outputs if isinstance(value, topic.carries))

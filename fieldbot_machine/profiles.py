@@ -87,7 +87,7 @@ def _view_check(jobs: Sequence[Job], settings: Settings) -> Wiring:
     for camera in cameras_of(jobs):
         inputs.append(Input(topics.camera_info(camera), ViewStage.add_lens, camera))
         inputs += _pictures(camera, settings, ViewStage, camera)
-    return Wiring(VIEW, partial(ViewStage, jobs), inputs, [*topics.requests(VIEW), topics.VIEWS])
+    return Wiring(VIEW, partial(ViewStage, jobs), inputs, [*topics.requests(VIEW), topics.VIEWS], waits_its_turn=True)
 
 
 def _navigation(road: Job) -> Wiring:
@@ -161,8 +161,9 @@ def _model(job: Job, settings: Settings) -> Wiring:
     if job.kind == "film":
         inputs = [Input(topics.ODOM, FilmStage.add_pose), Input(topics.camera_info(job.camera), FilmStage.add_lens)]
         inputs += _pictures(job.camera, settings)
-        return Wiring(job.node, partial(FilmStage, job), inputs, [*outputs, topics.looks(job)])
-    return Wiring(job.node, partial(DetectorStage, job), _pictures(job.camera, settings), outputs)
+        return Wiring(job.node, partial(FilmStage, job), inputs, [*outputs, topics.looks(job)], waits_its_turn=True)
+    inputs = _pictures(job.camera, settings)
+    return Wiring(job.node, partial(DetectorStage, job), inputs, outputs, waits_its_turn=job.kind != "people")
 
 
 def _pictures(

@@ -54,7 +54,6 @@ class Shared:
     cameras: Cameras
     opener: Opener = open_shared
     turns: Turns | None = None
-    """For the work on pictures that the steering must not wait for."""
     meter: StrainMeter | None = None
 
 
@@ -74,9 +73,8 @@ class StageNode(SettingsNode):
         self._outlets = {usual: self.outlet(usual) for usual, form in self._forms.items() if form.is_installed}
         self._diagnostics, self._period_start_s = self.outlet("diagnostics"), time.monotonic()
         self._clock_seen = self.now_s, time.monotonic()
-        steers = topics.MASK in (*wiring.outputs, *(each.topic for each in wiring.inputs))
         self._cameras = shared.cameras
-        self._newest = Newest(self.spinner, self._note_time, None if steers else shared.turns)
+        self._newest = Newest(self.spinner, self._note_time, shared.turns if wiring.waits_its_turn else None)
         self._meter = shared.meter = shared.meter or StrainMeter(self.settings.gate)
         self._closed = False
         self._live = LiveParameters(self, any(each.topic == topics.ADJUSTMENT for each in wiring.inputs))

@@ -23,6 +23,7 @@ class Newest:
         self._own_clock = time.pthread_getcpuclockid(threading.get_ident())
         self._lock, self._since_s = threading.Lock(), 0.0
         self._waiting: dict[Work, Any] = {}
+        self._has_begun = False
 
     def put(self, work: Work, picture: object) -> None:
         """From any thread."""
@@ -33,7 +34,9 @@ class Newest:
             self._waiting[work] = picture
 
     def _take(self) -> None:
-        with self._turn or nullcontext():
+        # The first picture has its model compiled, and would keep the others from starting.
+        turn, self._has_begun = self._turn if self._has_begun else None, True
+        with turn or nullcontext():
             with self._lock:
                 waiting, since_s, self._waiting = self._waiting, self._since_s, {}
             for work, picture in waiting.items():

@@ -6,6 +6,7 @@ import os
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import partial
 
 from rclpy.node import Node
@@ -27,11 +28,12 @@ _SWITCH_S = 0.0005
 
 def main(name: str) -> None:
     """The node `name` receives the pictures. When one node ends, all do."""
+    _wake_gently()
     with ros_process(OVERLAY_SEGMENT_MIB) as signals:
         receiver = Node(name, start_parameter_services=False, enable_rosout=False)
         stages = receiver.declare_parameter(STAGES, [""]).value
         spinner, starting = executor_for(receiver), threading.Lock()
-        turns = Turns(len(os.sched_getaffinity(0)) + 1)  # One of those who have a turn is mostly waiting for Python.
+        turns = Turns(max(len(os.sched_getaffinity(0)) - 1, 1))  # A core is left for those who need no turn.
         shared = Shared(Cameras(receiver, spinner), partial(_open_meanwhile, starting), turns)
         started = threading.Barrier(len(stages) + 1)  # Work that began sooner would only delay the others' start.
 
@@ -62,6 +64,16 @@ def main(name: str) -> None:
         receiver.destroy_node()
         for each in runs:
             each.result()
+
+
+def _wake_gently() -> None:
+    """A thread that is woken must not displace its waker, who often holds Python and so would stall all others.
+
+    Threads inherit this. A policy that the user has chosen stays.
+    """
+    if os.sched_getscheduler(0) == os.SCHED_OTHER:
+        with suppress(PermissionError):
+            os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
 
 
 def _open_meanwhile(starting: threading.Lock, bundle: Bundle, name: BackendName, threads: int) -> Backend:

@@ -1,5 +1,6 @@
 """The nodes that share a process."""
 
+import os
 import struct
 import threading
 import time
@@ -13,6 +14,7 @@ from rclpy.serialization import serialize_message
 
 from fieldbot_core.lens import Lens
 from fieldbot_machine.plans import plan_profile
+from fieldbot_machine.profiles import profile_graph
 from fieldbot_machine.ros import images, outgoing
 from fieldbot_machine.ros.filling import fill, message_class
 from fieldbot_machine.ros.forms import type_of
@@ -32,6 +34,11 @@ def test_the_gate_the_drivers_and_the_cab_never_share_a_process():
     assert list(plan_profile("tractor", settings(APART)).nodes) == [*NODES, "gate"]
 
 
+def test_neither_the_steering_nor_the_search_for_people_waits_for_a_turn():
+    graph = profile_graph("film_recovery", settings({"view.enabled": True}))
+    assert {wiring.name for wiring in graph if wiring.waits_its_turn} == {"film_detector", "view"}
+
+
 def test_each_keeps_its_name_and_parameters_and_pictures_are_received_once(start):
     bed = start("tractor", FRONT_MOUNT | {"people.max_hz": 7.0})
     bed.cameras["front"] = field_picture(), FRONT.lens
@@ -39,6 +46,8 @@ def test_each_keeps_its_name_and_parameters_and_pictures_are_received_once(start
     bed.until(lambda: set(NODES) <= set(bed.diagnosis()))
     listeners = bed.node.get_subscriptions_info_by_topic(bed.node.resolve_topic_name("front/image_raw"))
     assert len(listeners) == 1
+    policies = [os.sched_getscheduler(bed.processes[name].pid) for name in ("stages", "gate")]
+    assert policies == [os.SCHED_BATCH, os.SCHED_OTHER]
     client, calls = bed.node.create_client(GetParameters, "people_detector/get_parameters"), []
     bed.node.create_timer(0.5, lambda: calls.append(client.call_async(GetParameters.Request(names=["people.max_hz"]))))
     answered = bed.until(lambda: [call for call in calls if call.done()])
