@@ -22,6 +22,8 @@ class KeptModel:
             with suppress(OSError, ValueError), path.open("rb") as file:
                 content = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY)
                 if path.name.endswith(_checksum(content)):
+                    with suppress(OSError):
+                        os.utime(path)  # Those that have long been unused go first.
                     return content
         return None
 
