@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
 
+from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
 
 from fieldbot_core.model_settings import BackendName
@@ -22,6 +23,7 @@ from fieldbot_perception.backends.choice import Backend
 from fieldbot_perception.backends.sharing import open_shared
 from fieldbot_perception.bundle import Bundle
 
+_TRIM_S = 3.0
 _SWITCH_S = 0.0005
 """The longest wait for Python after a call to OpenCV, of which a picture has dozens. By default it is 5 ms."""
 
@@ -55,7 +57,7 @@ def main(name: str) -> None:
                 started.wait()
                 sys.setswitchinterval(_SWITCH_S)
                 gc.freeze()
-                ctypes.CDLL(None).malloc_trim(0)  # What compiling the models has freed goes back to the system.
+                receiver.create_timer(_TRIM_S, _return_freed_memory, clock=Clock(clock_type=ClockType.STEADY_TIME))
                 while not signals and not any(each.done() for each in runs):
                     spinner.spin_once(timeout_sec=0.05)
             finally:
@@ -64,6 +66,11 @@ def main(name: str) -> None:
         receiver.destroy_node()
         for each in runs:
             each.result()
+
+
+def _return_freed_memory() -> None:
+    """Each model that is compiled leaves tens of megabytes free in the heap."""
+    ctypes.CDLL(None).malloc_trim(0)
 
 
 def _wake_gently() -> None:
