@@ -2,7 +2,7 @@
 <?xml-model href="http://download.ros.org/schema/package_format3.xsd" schematypens="http://www.w3.org/2001/XMLSchema"?>
 <package format="3">
   <name>fieldbot</name>
-  <version>0.7.1</version>
+  <version>0.7.2</version>
   <description>Steers a tractor between crop rows and picks up mulch film, with one camera each and a small CPU.</description>
   <maintainer email="maintainers@fieldbot.example">Fieldbot maintainers</maintainer>
   <license>Apache-2.0</license>

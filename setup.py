@@ -6,7 +6,7 @@ from setuptools import find_packages, setup
 
 setup(
     name="fieldbot",
-    version="0.7.1",
+    version="0.7.2",
     description="Steers a tractor between crop rows and picks up mulch film, with one camera each and a small CPU.",
     license="Apache-2.0",
     python_requires=">=3.10",
