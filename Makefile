@@ -1,12 +1,15 @@
-PYTHON ?= python3
 BIN := .venv/bin
-# The pinned versions are for Python 3.11; other versions take what setup.py allows.
-PINS = $(shell $(PYTHON) -c "import sys; print('-c constraints.txt' * (sys.version_info[:2] == (3, 11)))")
+# ONNX Runtime and the ROS wheels have no build for a later Python.
+VERSION := $(file < .python-version)
+# The pinned versions are for that Python; others take what setup.py allows.
+PINS = $(if $(filter $(VERSION).%,$(shell $(PYTHON) --version)),-c constraints.txt)
 ifdef ROS_DISTRO
-# A sourced ROS installation brings rclpy, and its cv_bridge needs NumPy 1 and OpenCV 4.
+# A sourced ROS installation brings its Python and rclpy, and its cv_bridge needs NumPy 1 and OpenCV 4.
+PYTHON ?= python3
 VENV_OPTIONS := --system-site-packages
 PINS := -c constraints-ros.txt
 else
+PYTHON ?= $(or $(shell command -v python$(VERSION)),python3)
 ROS_EXTRA := ,ros-wheels
 endif
 

@@ -12,14 +12,13 @@ import numpy as np
 import torch
 from accelerate import Accelerator, DistributedDataParallelKwargs
 from rich.progress import Progress
-from torch.utils.data import DataLoader
 
 from fieldbot_core.errors import InputError
 from fieldbot_core.values import Floats
 from fieldbot_learn.networks.building import load_weights
 from fieldbot_learn.training.checkpoints import History, load_checkpoint, save_checkpoint
 from fieldbot_learn.training.hardware import half_precision, is_cpu_only, normalised
-from fieldbot_learn.training.parallel import Numbered
+from fieldbot_learn.training.parallel import batches_of
 from fieldbot_learn.training.recipe import Optimiser, Recipe
 from fieldbot_learn.training.task import TrainingTask
 from fieldbot_perception.bundle import load_bundle
@@ -68,13 +67,9 @@ def fit(task: TrainingTask, recipe: Recipe, run: Path, workers: int, on_epoch: C
             with _inference(task):
                 task.begin_epoch(epoch)
             objective.train()
-            batches = DataLoader(
-                Numbered(partial(_example, task, recipe.seed)),
-                recipe.batch_size,
-                sampler=own_draws,
-                num_workers=workers,
-                pin_memory=workers > 0 and accelerator.device.type == "cuda",
-            )
+            pinned = workers > 0 and accelerator.device.type == "cuda"
+            example = partial(_example, task, recipe.seed)
+            batches = batches_of(example, own_draws, recipe.batch_size, workers, pin_memory=pinned)
             for step, batch in enumerate(batches, epoch * steps):
                 pictures, *targets = (tensor.to(accelerator.device) for tensor in batch)
                 for group in optimiser.param_groups:

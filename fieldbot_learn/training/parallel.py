@@ -15,7 +15,7 @@ Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
-class Numbered(Dataset[Any]):
+class _Numbered(Dataset[Any]):
     make: Callable[[int], Any]
 
     def __getitem__(self, index: int) -> Any:
@@ -28,7 +28,15 @@ def in_threads(job: Callable[[Item], Result], items: Iterable[Item]) -> list[Res
         return list(pool.map(job, items))
 
 
+def batches_of(make: Callable[[int], Any], numbers: range, size: int, workers: int, **options: Any) -> DataLoader[Any]:
+    """The workers are forked, whatever Python's default: they share the decoded pictures, and nothing is pickled."""
+    context = "fork" if workers else None
+    return DataLoader(
+        _Numbered(make), size, sampler=numbers, num_workers=workers, multiprocessing_context=context, **options
+    )
+
+
 def make_all(make: Callable[[int], Any], count: int, workers: int) -> list[Any]:
     """The results, in order. With no workers, this process does the work."""
-    loader = DataLoader(Numbered(make), 16, sampler=range(count), num_workers=workers, collate_fn=list)
-    return [made for batch in track(loader, "Making pictures", transient=True) for made in batch]
+    batches = batches_of(make, range(count), 16, workers, collate_fn=list)
+    return [made for batch in track(batches, "Making pictures", transient=True) for made in batch]
