@@ -13,7 +13,12 @@ PYTHON ?= $(or $(shell command -v python$(VERSION)),python3)
 ROS_EXTRA := ,ros-wheels
 endif
 
-.PHONY: demo test test-nodes test-rest
+# The tests start hundreds of processes, and each would compile its modules anew.
+unexport PYTHONDONTWRITEBYTECODE
+PARTS := test-nodes test-unit test-replay test-training test-types
+PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest --durations=5
+
+.PHONY: demo test $(PARTS)
 
 demo: .venv/demo-ready
 	$(BIN)/fieldbot run sim --set steering.speed_m_s=1.5 --set sim.length_m=20 \
@@ -22,16 +27,23 @@ demo: .venv/demo-ready
 test: .venv/test-ready
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(MAKE) --jobs=2 --output-sync --keep-going test-nodes test-rest
+	$(MAKE) --jobs=2 --output-sync --keep-going $(PARTS)
 
-# Side by side, since the nodes' tests mostly wait.
 test-nodes:
-	OMP_NUM_THREADS=1 $(BIN)/pytest test/nodes test/launch
+	$(PYTEST) test/nodes test/launch
 
-test-rest:
-	OMP_NUM_THREADS=1 $(BIN)/pytest test/unit test/replay
+test-unit:
+	$(PYTEST) test/unit --ignore test/unit/test_training.py
+
+test-replay:
+	$(PYTEST) test/replay
+
+test-training:
+	$(PYTEST) test/unit/test_training.py
+
+test-types:
+	$(BIN)/mypy
 
 $(BIN)/pip:
 	$(PYTHON) -m venv $(VENV_OPTIONS) .venv
@@ -41,5 +53,5 @@ $(BIN)/pip:
 	touch $@
 
 .venv/test-ready: setup.py constraints.txt | $(BIN)/pip
-	$(BIN)/pip install --quiet $(PINS) --editable '.[train,tune,test$(ROS_EXTRA)]'
+	$(BIN)/pip install --quiet --no-compile $(PINS) --editable '.[train,tune,test$(ROS_EXTRA)]'
 	touch $@ .venv/demo-ready
