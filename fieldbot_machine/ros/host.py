@@ -74,7 +74,8 @@ class StageNode(SettingsNode):
         self._diagnostics, self._period_start_s = self.outlet("diagnostics"), time.monotonic()
         self._clock_seen = self.now_s, time.monotonic()
         self._cameras = shared.cameras
-        self._newest = Newest(self.spinner, self._note_time, shared.turns if wiring.waits_its_turn else None)
+        turn = shared.turns.join() if shared.turns and wiring.waits_its_turn else None
+        self._newest = Newest(self.spinner, self._note_time, turn)
         self._meter = shared.meter = shared.meter or StrainMeter(self.settings.gate)
         self._closed = False
         self._live = LiveParameters(self, any(each.topic == topics.ADJUSTMENT for each in wiring.inputs))

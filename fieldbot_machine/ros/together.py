@@ -35,7 +35,7 @@ def main(name: str) -> None:
         receiver = Node(name, start_parameter_services=False, enable_rosout=False)
         stages = receiver.declare_parameter(STAGES, [""]).value
         spinner, starting = executor_for(receiver), threading.Lock()
-        turns = Turns(max(len(os.sched_getaffinity(0)) - 1, 1))  # A core is left for those who need no turn.
+        turns = Turns(len(os.sched_getaffinity(0)))
         shared = Shared(Cameras(receiver, spinner), partial(_open_meanwhile, starting), turns)
         started = threading.Barrier(len(stages) + 1)  # Work that began sooner would only delay the others' start.
 

@@ -111,8 +111,26 @@ def test_a_calibration_is_read_again_only_when_more_than_its_stamp_changes():
     assert [each.k[0] for each in repeated] == [first.fx, second.fx]
 
 
+@pytest.mark.parametrize(("cores", "threads", "at_once"), [(2, 2, 2), (2, 4, 1), (4, 4, 4), (4, 6, 3), (1, 2, 1)])
+def test_threads_wait_for_a_turn_only_if_they_outnumber_the_cores(cores, threads, at_once):
+    turns, served, done = Turns(cores), [], threading.Event()
+
+    def work(turn):
+        with turn:
+            served.append(1)
+            done.wait()
+
+    workers = [threading.Thread(target=work, args=(turns.join(),), daemon=True) for _ in range(threads)]
+    for worker in workers:
+        worker.start()
+    wait_for(lambda: len(served) + len(turns._line) == threads)
+    count = len(served)
+    done.set()
+    assert count == at_once
+
+
 def test_turns_go_in_the_order_of_asking_and_never_back_to_one_who_asks_again():
-    turns, served = Turns(1), []
+    turns, served = Turns(1).join(), []
 
     def work(name):
         with turns:
