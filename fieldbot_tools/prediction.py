@@ -16,7 +16,7 @@ from fieldbot_core.pictures import read_picture, write_picture
 from fieldbot_core.values import Picture
 from fieldbot_perception.detector import Detector
 from fieldbot_perception.segmenter import Segmenter
-from fieldbot_tools.threads import mapped
+from fieldbot_tools.threads import mapped, one_for_each_thread
 
 PREDICTION_FILES = {"road": ("masks", "overlays"), "detector": ("detections.json", "overlays")}
 """By task."""
@@ -48,11 +48,11 @@ def predict_masks(model: str, files: Sequence[Path], out: Path, backend: Backend
 def predict_boxes(
     model: str, files: Sequence[Path], out: Path, min_score: float | None, backend: BackendName
 ) -> list[str]:
-    detector = Detector(DetectorSettings(model=model, min_score=min_score, backend=backend))
-    classes = detector.manifest.classes
+    settings = DetectorSettings(model=model, min_score=min_score, backend=backend)
+    detector = one_for_each_thread(lambda: Detector(settings))
 
     def predict(file: Path, picture: Picture) -> list[_Entry]:
-        boxes = detector.detect(picture)
+        boxes, classes = detector().detect(picture), detector().manifest.classes
         draw_boxes(picture.pixels, boxes, classes)
         return [
             {

@@ -1,11 +1,12 @@
 """Spreads work on pictures over the cores. OpenCV and the networks let other threads run meanwhile."""
 
 import os
+import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
-from typing import TypeVar
+from typing import TypeVar, cast
 
 import cv2
 
@@ -27,6 +28,21 @@ def many_pictures() -> Iterator[None]:
         yield
     finally:
         cv2.setNumThreads(threads)
+
+
+def one_for_each_thread(make: Callable[[], T]) -> Callable[[], T]:
+    """A model runs one picture at a time. The first is made at once, so that a bad one is refused before any work."""
+    unused, own = [make()], threading.local()
+
+    def mine() -> T:
+        if not hasattr(own, "made"):
+            try:
+                own.made = unused.pop()
+            except IndexError:
+                own.made = make()
+        return cast(T, own.made)
+
+    return mine
 
 
 @contextmanager

@@ -21,7 +21,7 @@ from fieldbot_tools.recordings.opening import open_recording, pictures_at, sprea
 from fieldbot_tools.replay import Replay, replay
 from fieldbot_tools.runs import Run
 from fieldbot_tools.simulation import simulate
-from fieldbot_tools.threads import mapped, read_ahead
+from fieldbot_tools.threads import mapped, one_for_each_thread, read_ahead
 
 from support import FRONT_MOUNT, as_options, field_picture, settings
 
@@ -158,3 +158,14 @@ def test_a_videos_chosen_frames_keep_their_numbers_and_stamps(tmp_path):
     found = pictures_at(open_recording(tmp_path / "a.mp4", None, settings()), [3, 10])
     shown = [(number, round(each.stamp_s * 10), round(each.pixels.mean() / 20)) for number, each in found]
     assert shown == [(3, 3, 3), (10, 10, 10)]
+
+
+def test_each_thread_keeps_its_own_model_and_none_is_made_in_vain():
+    made, got = [], []
+    mine = one_for_each_thread(lambda: made.append(object()) or made[-1])
+    assert len(made) == 1
+    threads = [threading.Thread(target=lambda: got.append((mine(), mine()))) for _ in range(3)]
+    for thread in threads:
+        thread.start()
+        thread.join()
+    assert got == [(each, each) for each in made]
