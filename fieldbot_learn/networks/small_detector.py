@@ -1,6 +1,6 @@
 """A one-stage detector for one CPU core: an ImageNet trunk, a top-down neck and one head at stride 8."""
 
-from typing import Any
+from typing import Any, cast
 
 import torch
 from torch import Tensor, nn
@@ -55,22 +55,16 @@ class SmallDetector(nn.Module):
 
     def cells(self, maps: list[Tensor]) -> tuple[Tensor, Tensor]:
         """From the trunk's maps."""
-        return self._heads(self.neck(maps)[-1])
-
-    def explained(self, pictures: Tensor) -> tuple[Tensor, Tensor, list[Tensor]]:
-        """As `forward`, and the neck's maps too."""
-        levels = self.neck(self.trunk(pictures))
-        return *self._heads(levels[-1]), levels
-
-    def neck(self, maps: list[Tensor]) -> list[Tensor]:
-        """From coarse to fine."""
-        levels: list[Tensor] = []
-        for deep, lateral, level in zip(maps[:0:-1], self.laterals, self.levels, strict=True):
-            levels.append(level(lateral(deep) + interpolate(levels[-1], scale_factor=2) if levels else lateral(deep)))
-        return levels
-
-    def _heads(self, features: Tensor) -> tuple[Tensor, Tensor]:
+        features = self.neck(maps)
         return self.logits(features).float(), self.sides(features).float().clamp(max=4).exp() * 2 * STRIDE
+
+    def neck(self, maps: list[Tensor]) -> Tensor:
+        features: Any = None
+        for deep, lateral, level in zip(maps[:0:-1], self.laterals, self.levels, strict=True):
+            features = level(
+                lateral(deep) if features is None else lateral(deep) + interpolate(features, scale_factor=2)
+            )
+        return cast(Tensor, features)
 
 
 class Features(nn.Module):
@@ -82,7 +76,7 @@ class Features(nn.Module):
 
     def forward(self, pictures: Tensor) -> list[Tensor]:
         maps = self.network.trunk(pictures)
-        return [self.network.neck(maps)[-1], maps[-2]]
+        return [self.network.neck(maps), maps[-2]]
 
 
 class Decoded(nn.Module):

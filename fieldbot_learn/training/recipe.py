@@ -139,9 +139,6 @@ class Recipe(Identity, Architecture):
     imitation: float = Field(
         default=0, ge=0, description="For `small` and `hrnet`: the weight of matching the teacher's features."
     )
-    distil: bool = Field(
-        default=False, description="For `small`: learn the answers of a `teacher` that is one too, in place of labels."
-    )
     outliner: str | None = Field(
         default=None, description="A SAM 2 on the Hugging Face hub, for `cutouts`. Unset: a quicker, rougher way."
     )

@@ -9,7 +9,6 @@ from fieldbot_core.values import Floats
 from fieldbot_learn.training.anchoring import Anchor
 from fieldbot_learn.training.box_augmentation import random_crop
 from fieldbot_learn.training.detector_task import DetectorTask
-from fieldbot_learn.training.distillation import Distillation
 from fieldbot_learn.training.imitation import Imitation
 from fieldbot_learn.training.recipe import Recipe
 from fieldbot_learn.training.small_detector_loss import cell_targets, small_detector_loss
@@ -27,7 +26,6 @@ class SmallDetectorTask(DetectorTask):
         elif recipe.pretrained and not recipe.whole_trunk:
             self.network.freeze()
         self._imitation = Imitation(recipe) if recipe.imitation else None
-        self._distillation = Distillation(recipe, self.network) if recipe.distil else None
 
     def example(self, rng: np.random.Generator) -> tuple[Floats, ...]:
         recipe, classes = self.recipe, len(self.recipe.classes)
@@ -39,15 +37,11 @@ class SmallDetectorTask(DetectorTask):
             known *= 1 if len(sample.corners) else recipe.empty_weight
             scale = min(np.divide(recipe.input_size, pixels.shape[1::-1]))
             crop, corners, class_ids = random_crop(rng, sample, pixels, scale, recipe.crop_px, recipe.any_way_up, mined)
-        if self._distillation:
-            return (crop,)
         closeness, weights, boxes = cell_targets(corners, class_ids, classes, recipe.crop_px)
         weights[:, ~closeness.any(axis=0)] *= recipe.background_weight
         return crop, closeness, weights, boxes, known
 
     def loss(self, inputs: Tensor, *targets: Tensor) -> Tensor:
-        if self._distillation:
-            return self._distillation.loss(self.network, inputs)
         if self._anchor:
             return self._anchor.loss(self.network, inputs, *targets)
         if self._imitation is None:
