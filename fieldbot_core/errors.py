@@ -14,7 +14,7 @@ class InputError(Exception):
 
 
 class SetupError(InputError):
-    """A calibration, mount or frame is missing or impossible, so the next message will fare no better."""
+    """A calibration, mount, frame or model is missing or impossible, so the next message will fare no better."""
 
     cause = Cause.SETUP
 

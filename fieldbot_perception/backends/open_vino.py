@@ -10,7 +10,7 @@ import numpy as np
 import openvino
 from openvino.preprocess import PrePostProcessor
 
-from fieldbot_core.errors import InputError
+from fieldbot_core.errors import SetupError
 from fieldbot_core.values import Floats, Pixels
 from fieldbot_perception.backends.kept_models import KeptModel
 from fieldbot_perception.backends.processor import Precision, this_processor
@@ -66,7 +66,7 @@ class OpenVino:
             try:
                 self._requests[shape] = self._compiled(shape).create_infer_request()
             except RuntimeError as error:
-                raise InputError(f"OpenVINO cannot load the model in {self._folder}: {error}") from error
+                raise SetupError(f"OpenVINO cannot load the model in {self._folder}: {error}") from error
         return self._requests[shape]
 
     def _compiled(self, shape: _Shape | None) -> openvino.CompiledModel:

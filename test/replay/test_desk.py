@@ -12,6 +12,7 @@ from fieldbot_core.pictures import write_picture
 from fieldbot_core.values import Picture
 from fieldbot_learn.datasets import read_box_set, read_mask_set
 from fieldbot_perception.backends.open_vino import OpenVino
+from fieldbot_perception.bundle import load_bundle, write_bundle
 from fieldbot_perception.detector import Detector
 from fieldbot_perception.segmenter import Segmenter
 from fieldbot_tools.labelling import choose
@@ -63,6 +64,12 @@ def test_a_sweep_runs_the_model_once_a_frame(frames, monkeypatch):
     monkeypatch.setattr(OpenVino, "__call__", lambda *given: calls.append(1) or run(*given))
     summaries = replay_all(frames, [settings(CAMERA | {"lane.range_m": range_m}) for range_m in (3, 5, 8)], None)
     assert (len(calls), len({summary["lane_jitter_m"] for summary in summaries})) == (4, 3)
+
+
+def test_a_detector_that_cannot_be_compiled_ends_a_replay_and_says_so(fieldbot, frames, tmp_path):
+    write_bundle(b"no model", load_bundle("people").manifest, tmp_path / "broken")
+    options = as_options(CAMERA | {"people.enabled": True, "people.model": tmp_path / "broken"})
+    assert "cannot load the model" in fieldbot("replay", frames, "--out", tmp_path / "out", *options, status=2)
 
 
 def test_two_runs_are_compared_in_one_page(fieldbot, frames, tmp_path):
